@@ -1,0 +1,42 @@
+"""Rows by the page. The ORM spends more on one model instance than a whole record may cost."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from django.db import connection, models
+
+# SQLite takes 32,766 parameters in a statement.
+ROWS_A_STATEMENT = 500
+
+
+def upsert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ...]], key: str = "") -> None:
+    """Inserts rows of the space-separated `columns`; a row whose `key` columns exist is replaced."""
+    names = columns.split()
+    placeholder = f"({','.join(['%s'] * len(names))})"
+    conflict = ""
+    if key:
+        updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key.split())
+        conflict = f"ON CONFLICT ({', '.join(key.split())}) DO UPDATE SET {updates}"
+    with connection.cursor() as cursor:
+        for batch in batches(rows):
+            # One statement, not executemany: that would win back the GIL, or cross the network, for each row.
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) "
+                f"VALUES {','.join([placeholder] * len(batch))} {conflict}",
+                list(chain.from_iterable(batch)),
+            )
+
+
+def select_in(sql: str, values: Sequence[Any], *leading: Any) -> list[tuple[Any, ...]]:
+    """Runs `sql`, which ends in `IN`, for all `values`. `leading` are its other parameters."""
+    rows: list[tuple[Any, ...]] = []
+    with connection.cursor() as cursor:
+        for batch in batches(values):
+            cursor.execute(f"{sql} ({','.join(['%s'] * len(batch))})", [*leading, *batch])
+            rows += cursor.fetchall()
+    return rows
+
+
+def batches(values: Sequence[Any], size: int = ROWS_A_STATEMENT) -> list[Sequence[Any]]:
+    return [values[start : start + size] for start in range(0, len(values), size)]

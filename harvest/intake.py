@@ -1,0 +1,75 @@
+"""Takes harvested records into a store, and the primary store's through cleaning into records."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import zstandard
+from xxhash import xxh3_64_intdigest
+
+from harvest.bulk import select_in, upsert
+from harvest.models import Change, Job, Original, Record, Store
+from harvest.oai.items import Item
+from harvest.quality.cleaners import Cleaner
+from harvest.records import Edit, Written, cleaned, write_records
+
+
+@dataclass
+class Intake:
+    """One page's worth of work, prepared before the write lock is taken."""
+
+    store: Store
+    edits: list[Edit] = field(default_factory=list)
+    originals: list[tuple[Any, ...]] = field(default_factory=list)
+    record_ids: dict[str, int] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)  # by OAI identifier
+
+    def write(self, job: Job | None = None) -> Written:
+        """Call inside a transaction."""
+        cause = Change.Cause.HARVEST if self.store.is_primary else Change.Cause.OTHER_FORMAT
+        written = write_records(self.store.repository, self.edits, cause, job)
+        ids = self.record_ids | written.ids
+        upsert(
+            Original,
+            "record_id store_id is_deleted digest header_digest datestamp sets about compressed",
+            [(ids[row[0]], self.store.pk, False, *row[1:]) for row in self.originals if row[0] not in written.erased],
+            key="record_id store_id",
+        )
+        return written
+
+
+def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
+    """`items` are live and have metadata. One that the store already holds costs a hash and no more."""
+    slug = store.repository.slug
+    by_id = {Record.public_id_for(slug, item.identifier): item for item in items}
+    held = {
+        row[0]: row[1:]
+        for row in select_in(
+            "SELECT r.public_id, r.id, o.digest, o.header_digest FROM harvest_record r JOIN harvest_original o "
+            "ON o.record_id = r.id AND o.store_id = %s AND NOT o.is_deleted WHERE r.public_id IN",
+            list(by_id),
+            store.pk,
+        )
+    }
+    intake = Intake(store)
+    compress = zstandard.ZstdCompressor(level=1).compress
+    for public_id, (identifier, datestamp, set_specs, _, metadata, xml, about) in by_id.items():
+        record_id, old_digest, old_header_digest = held.get(public_id, (None, None, None))
+        sets = "\n".join(set_specs)
+        # Halved to fit a signed column.
+        digest = xxh3_64_intdigest(xml) >> 1
+        header_digest = xxh3_64_intdigest(f"{datestamp} {sets} {about}".encode()) >> 1
+        if digest == old_digest:
+            if header_digest == old_header_digest:
+                continue
+            intake.record_ids[public_id] = record_id
+        elif store.is_primary:
+            try:
+                intake.edits.append(cleaned(cleaner(metadata), public_id, identifier, datestamp))
+            except Exception as error:  # one record that trips the cleaning must not cost its page
+                intake.failures[identifier] = f"Cleaning failed: {error!r}"
+                continue
+        else:
+            intake.edits.append(Edit(public_id, identifier))
+        intake.originals.append((public_id, digest, header_digest, datestamp, sets, about, compress(xml)))
+    return intake

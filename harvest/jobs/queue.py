@@ -1,0 +1,76 @@
+"""Assigning, claiming and cancelling jobs."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import F, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from harvest.jobs.kinds import KINDS
+from harvest.jobs.lease import Lease
+from harvest.models import Job, LogHead, Repository, Worker
+from harvest.oai.addresses import endpoint_of
+from harvest.signals import job_finished
+
+
+def assign(
+    kind: str,
+    repository: Repository | None = None,
+    *,
+    not_before: datetime | None = None,
+    is_scheduled: bool = False,
+    **arguments: Any,
+) -> Job:
+    """Queues a job. A running `serve` takes it up within seconds."""
+    return Job.objects.create(
+        kind=KINDS[kind].name,
+        repository=repository,
+        arguments=arguments,
+        is_scheduled=is_scheduled,
+        not_before=not_before or timezone.now(),
+    )
+
+
+def claim(job: Job, worker: Worker) -> Lease | None:
+    """None if another worker was quicker, or the job's repository or endpoint is busy."""
+    now = timezone.now()
+    unclaimed = Job.objects.filter(pk=job.pk, status=Job.Status.ASSIGNED, slices=job.slices)
+    try:
+        with transaction.atomic():
+            if not unclaimed.update(
+                status=Job.Status.ONGOING,
+                worker=worker,
+                slices=F("slices") + 1,
+                endpoint=endpoint_asked_by(job),
+                started_at=Coalesce("started_at", Value(now)),
+            ):
+                return None
+            return Lease(Job.objects.select_related("repository").get(pk=job.pk))
+    except IntegrityError:
+        return None
+
+
+def endpoint_asked_by(job: Job) -> str:
+    return endpoint_of(job.repository.base_url) if job.repository and KINDS[job.kind].asks_repository else ""
+
+
+def cancel(job: Job) -> bool:
+    """Stops an open job at its next commit. What it has stored stays."""
+    with transaction.atomic():
+        LogHead.lock()
+        if (
+            not Job.objects.open()
+            .filter(pk=job.pk)
+            .update(
+                status=Job.Status.FAILED,
+                outcome=Job.Outcome.CANCELLED,
+                worker=None,
+                finished_at=timezone.now(),
+            )
+        ):
+            return False
+        job.refresh_from_db()
+        job_finished.send(Job, job=job)
+    return True

@@ -1,0 +1,128 @@
+"""The one way in which records change."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from harvest.bulk import select_in, upsert
+from harvest.metadata.description import Description
+from harvest.models import Change, Job, LogHead, Original, Record, Repository
+from harvest.oai.xml import parse_element
+from harvest.quality.cleaners import Cleaner, Dropped, cleaner_for
+
+LIVE, UNLISTED = Record.Status.LIVE.value, Record.Status.UNLISTED.value
+TAKEN_DOWN = (Record.Status.DOWN.value, Record.Status.ERASED.value)
+ADDED, UPDATED, REMOVED, RESTORED, HIDDEN = Change.Kind.values
+STAFF_DECISIONS = (Change.Cause.TAKE_DOWN, Change.Cause.PUT_BACK)
+
+
+class Edit(NamedTuple):
+    """What a record is to become. With no `status` it stays as it is and only gets a new datestamp."""
+
+    public_id: str
+    oai_identifier: str
+    status: str | None = None
+    encoded: bytes = b""
+    source_datestamp: str | None = None  # given when the original is new, which also renews `collected_at`
+    note: str = ""
+
+
+@dataclass
+class Written:
+    ids: dict[str, int] = field(default_factory=dict)  # by public id, for every edit
+    erased: set[str] = field(default_factory=set)  # public ids whose originals must not be stored
+    kinds: Counter[str] = field(default_factory=Counter)  # by Change.Kind
+
+
+def cleaned(result: Description | Dropped, public_id: str, oai_identifier: str, datestamp: str | None = None) -> Edit:
+    if isinstance(result, Dropped):
+        return Edit(public_id, oai_identifier, Record.Status.DROPPED.value, b"", datestamp, result.reason)
+    return Edit(public_id, oai_identifier, LIVE, result.encode(), datestamp)
+
+
+def write_records(
+    repository: Repository, edits: Sequence[Edit], cause: Change.Cause, job: Job | None = None
+) -> Written:
+    """Applies edits to distinct records of one repository and logs them, in one transaction.
+
+    An edit that changes nothing is not logged. A record that was taken down stays down, unless
+    the cause is a take-down or its reversal. Callers keep `edits` to about a page.
+    """
+    written = Written()
+    if not edits:
+        return written
+    with transaction.atomic(savepoint=False):
+        head = LogHead.lock()
+        head.at = max(filter(None, [timezone.now(), head.at]))
+        now = connection.ops.adapt_datetimefield_value(head.at)
+        held = {
+            row[0]: row[1:]
+            for row in select_in(
+                "SELECT public_id, id, status, was_live, source_datestamp, collected_at, encoded "
+                "FROM harvest_record WHERE public_id IN",
+                [edit.public_id for edit in edits],
+            )
+        }
+        unknown = (None, UNLISTED, False, "", now, b"")
+        records, changes = [], []
+        number, reason, job_id = head.number, cause.value, job and job.pk
+        for public_id, identifier, status, encoded, datestamp, note in edits:
+            pk, before, was_live, old_datestamp, collected, old_encoded = held.get(public_id, unknown)
+            written.ids[public_id] = pk = pk or number + 1
+            if before in TAKEN_DOWN and cause not in STAFF_DECISIONS:
+                if before == Record.Status.ERASED:
+                    written.erased.add(public_id)
+                continue
+            if status is None:
+                status, encoded = before, bytes(old_encoded)
+            elif datestamp is None and status == before and encoded == bytes(old_encoded):
+                continue
+            if datestamp is None:
+                datestamp = old_datestamp
+            else:
+                collected = now
+            number += 1
+            if status == LIVE:
+                kind = UPDATED if before == LIVE else RESTORED if was_live else ADDED
+            else:
+                kind, encoded = REMOVED if before == LIVE else HIDDEN, b""
+            was_live = bool(was_live) or status == LIVE
+            records.append(
+                (pk, public_id, repository.pk, identifier, status, was_live, datestamp, collected, now, number, encoded)
+            )  # fmt: skip
+            changes.append((number, pk, kind, reason, note, now, job_id))
+        upsert(
+            Record,
+            "id public_id repository_id oai_identifier status was_live source_datestamp collected_at "
+            "changed_at last_change encoded",
+            records,
+            key="id",
+        )
+        upsert(Change, "id record_id kind cause note at job_id", changes)
+        written.kinds.update(change[2] for change in changes)
+        if changes:
+            LogHead.objects.update(number=number, at=head.at)
+        if growth := written.kinds[ADDED] + written.kinds[RESTORED] - written.kinds[REMOVED]:
+            Repository.objects.filter(pk=repository.pk).update(record_count=F("record_count") + growth)
+    return written
+
+
+def edits_from_originals(
+    repository: Repository, record_ids: Sequence[int], cleaner: Cleaner | None = None
+) -> list[Edit]:
+    """What the primary store and today's cleaning make of these records. Pass them to `write_records`."""
+    cleaner = cleaner or cleaner_for(repository)
+    originals = Original.objects.filter(record__in=record_ids, store=repository.primary_store)
+    edits = []
+    for original in originals.select_related("record").defer("record__encoded"):
+        names = original.record.public_id, original.record.oai_identifier
+        if original.is_deleted:
+            edits.append(Edit(*names, Record.Status.DELETED.value))
+        else:
+            edits.append(cleaned(cleaner(parse_element(original.xml)), *names))
+    return edits

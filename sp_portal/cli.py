@@ -1,0 +1,41 @@
+"""The program behind both `sp-portal` and `manage.py`."""
+
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import DatabaseError
+
+from sp_portal.home import default_home
+
+NEEDS_NO_DATABASE = {"help", "version", "check", "makemigrations", "makemessages", "compilemessages"}
+NOT_FOR_THE_DEMO = ("DATABASE_URL", "SEARCH_URL", "EMAIL_URL", "SP_PORTAL_URL", "SP_PORTAL_DEBUG")
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "sp_portal.settings"
+    # numpy's thread pool costs start-up time and memory, and our arrays are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
+    try:
+        if command == "demo" and not asks_for_help:
+            _enter_demo()
+        django.setup()
+        if command not in NEEDS_NO_DATABASE and not asks_for_help:
+            from sp_portal.database import prepare
+
+            prepare()
+    except (ImproperlyConfigured, DatabaseError, OSError) as error:
+        sys.exit(f"SP Portal cannot start: {error}")
+    execute_from_command_line()
+
+
+def _enter_demo() -> None:
+    """Settings are read once, so the demo must leave the real installation before they are."""
+    for name in NOT_FOR_THE_DEMO:
+        os.environ.pop(name, None)
+    os.environ["SP_PORTAL_HOME"] = str(default_home())
+    os.environ["SP_PORTAL_DEMO"] = "true"

@@ -1,0 +1,27 @@
+"""The data folder, which holds the database, the index and the secret key."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def default_home() -> Path:
+    return user_data_path("sp-portal")
+
+
+def open_home() -> Path:
+    home = Path(os.environ.get("SP_PORTAL_HOME") or default_home()).expanduser().resolve()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home
+
+
+def secret_key(home: Path) -> str:
+    path = home / "secret-key"
+    with FileLock(home / "secret-key.lock"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()

@@ -1,0 +1,11 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("quality/", include("harvest.quality.urls")),
+    path("admin/", admin.site.urls),
+    path("dashboard/", include("harvest.scheduling.urls")),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("", include("publish.urls")),
+    path("", include("search.urls")),
+]
