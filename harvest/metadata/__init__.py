@@ -1,18 +1,14 @@
-"""From a record's XML to its cleaned description."""
+"""From a record's XML to its cleaned description: a format reads raw fields, and cleaning makes sense of them."""
 
 from lxml import etree
 
+from harvest.metadata.cleaning import clean
 from harvest.metadata.description import Description
+from harvest.metadata.formats import is_known, read_fields
+
+__all__ = ["Description", "describe", "is_known"]
 
 
 def describe(root: etree._Element) -> Description:
-    values: dict[str, list[str]] = {}
-    for element in root.iterchildren("{*}*"):
-        if element.text and element.text.strip():
-            values.setdefault(element.tag.rpartition("}")[2], []).append(element.text.strip())
-    return Description(
-        title=next(iter(values.get("title", [])), None),
-        creators=values.get("creator", []),
-        subjects=values.get("subject", []),
-        abstract=next(iter(values.get("description", [])), None),
-    )
+    """Never raises. A format that we do not know gives an empty description."""
+    return clean(read_fields(root))

@@ -1,0 +1,43 @@
+"""Dublin Core, simple (oai_dc) and qualified. Elements are known by their local names."""
+
+from lxml import etree
+
+from harvest.metadata.fields import Fields
+from harvest.metadata.memo import Memo
+
+NAMESPACES = [
+    "http://www.openarchives.org/OAI/2.0/oai_dc/",
+    "http://purl.org/dc/elements/1.1/",
+    "http://purl.org/dc/terms/",
+    "http://dspace.org/qualifieddc/",
+    "http://worldcat.org/xmlschemas/qdc-1.0/",
+    "http://epubs.cclrc.ac.uk/xmlns/qdc/",
+    "http://www.bepress.com/OAI/2.0/qualified-dublin-core/",
+]
+
+SAME_NAME = "title alternative creator contributor abstract description subject publisher source issued date language"
+TERMS = {name: name for name in f"{SAME_NAME} type rights identifier relation".split()} | {
+    "created": "date",
+    "datecopyrighted": "date",
+    "accessrights": "rights",
+    "license": "rights",
+    "bibliographiccitation": "source",
+    **dict.fromkeys(["ispartof", "haspart", "isversionof", "hasversion", "isformatof", "hasformat"], "relation"),
+    **dict.fromkeys(["references", "isreferencedby", "replaces", "isreplacedby", "requires"], "relation"),
+}
+
+_field_by_tag = Memo(lambda tag: TERMS.get(tag.rpartition("}")[2].lower()))
+
+
+def read(root: etree._Element) -> Fields:
+    # Most records of most harvests pass through this loop, so it calls no helper.
+    fields: Fields = {}
+    for element in root.iterchildren(etree.Element):
+        if name := _field_by_tag[element.tag]:
+            value = "".join(element.itertext()) if len(element) else element.text
+            if value and (value := value.strip()):
+                if name in fields:
+                    fields[name].append(value)
+                else:
+                    fields[name] = [value]
+    return fields

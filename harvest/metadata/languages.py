@@ -1,0 +1,138 @@
+"""Languages as ISO 639-3 codes: from codes, URIs and names, or detected from text."""
+
+import re
+from functools import cache, lru_cache
+
+import pycld2
+
+from harvest.metadata.memo import Memo
+from harvest.metadata.text import fold
+from harvest.metadata.vocabulary import LONGEST_TERM, locale_data
+
+SAMPLE_LENGTH = 200
+
+NO_LANGUAGE = {"und", "zxx", "mis", "mul", "other", "others", "otro", "outro", "unknown", "none", "n a", "na", "null"}
+SAME_AS = (
+    # Withdrawn codes.
+    {"iw": "heb", "in": "ind", "ji": "yid", "jw": "jav", "mo": "ron", "mol": "ron", "scc": "srp", "scr": "hrv"}
+    # The standard forms of macrolanguages, which readers do not tell apart.
+    | {"cmn": "zho", "arb": "ara", "pes": "fas", "ekk": "est", "lvs": "lav", "swh": "swa", "zsm": "msa"}
+    # Not in ISO 639, but with only one likely meaning.
+    | {"jp": "jpn", "cn": "zho", "cz": "ces", "gr": "ell", "dk": "dan", "ua": "ukr", "sp": "spa", "esp": "spa"}
+    | {"castellano": "spa", "castilian": "spa", "farsi": "fas", "mandarin": "zho", "bahasa indonesia": "ind"}
+)
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*(?:\.utf-?8)?")
+_SEPARATOR = re.compile(r"[;,/|+&、]|\s(?:and|und|et|y|e)\s")
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+def language_name(code: str, locale: str = "en") -> str:
+    """The name of an ISO 639-3 code in a locale such as "zh-hans", else in English, else the code."""
+    return _language_name(code[:8], locale)
+
+
+@lru_cache(maxsize=2048)
+def _language_name(code: str, locale: str) -> str:
+    from babel import Locale
+
+    if name := Locale.parse(locale.replace("-", "_")).languages.get(language_tag(code)):
+        return str(name)
+    return _english_names().get(code, code)
+
+
+def language_tag(code: str) -> str:
+    """The BCP 47 tag of an ISO 639-3 code, for `lang` attributes: "de" for "deu"."""
+    from babel.core import get_global
+
+    tag = str(get_global("language_aliases").get(code, code))
+    return tag if len(tag) == 2 else code
+
+
+def _read(value: str) -> tuple[str, ...] | None:
+    """The codes that a value names: none if it says there is no one language, and None if it is not understood."""
+    if len(value) > LONGEST_TERM:
+        return None
+    value = value.lower()
+    if value.startswith(("http://", "https://", "info:")):
+        value = re.split("[/#=]", value.rstrip("/").removesuffix(".html"))[-1]
+    if fold(value) in NO_LANGUAGE or not fold(value):
+        return ()
+    if code := _one(value):
+        return (code,)
+    parts = [part.strip() for part in _SEPARATOR.split(_REMARK.sub("", value)) if part.strip()]
+    if len(parts) == 1 and re.fullmatch(r"[a-z]{3}(?: ?[a-z]{3})+", parts[0]):
+        # MARC runs its three-letter codes together.
+        run = re.findall("[a-z]{3}", parts[0])
+        if all(code in _common_codes() for code in run):
+            parts = run
+    codes = [code for part in parts if (code := _one(part))]
+    return tuple(dict.fromkeys(codes)) if codes and len(codes) == len(parts) else None
+
+
+def _one(value: str) -> str | None:
+    if value in NO_LANGUAGE:
+        return None
+    if (tag := _TAG.fullmatch(value)) and (code := SAME_AS.get(tag[1]) or _codes().get(tag[1])):
+        return SAME_AS.get(code, code)
+    name = fold(value)
+    if len(name) < 4 and name.isascii():
+        return _codes().get(name)
+    code = SAME_AS.get(name) or _iso_names().get(name) or _local_names().get(name)
+    return code and SAME_AS.get(code, code)
+
+
+@cache
+def _codes() -> dict[str, str]:
+    from iso639 import ALL_LANGUAGES
+
+    codes = {each.part3: each.retire_change_to or each.part3 for each in ALL_LANGUAGES}
+    return codes | {code: each.part3 for each in ALL_LANGUAGES for code in (each.part1, each.part2b) if code}
+
+
+@cache
+def _common_codes() -> set[str]:
+    from iso639 import ALL_LANGUAGES
+
+    return {code for each in ALL_LANGUAGES if each.part1 for code in (each.part3, each.part2b) if code}
+
+
+@cache
+def _english_names() -> dict[str, str]:
+    from iso639 import ALL_LANGUAGES
+
+    return {each.part3: each.name for each in ALL_LANGUAGES}
+
+
+@cache
+def _iso_names() -> dict[str, str]:
+    """English names of the languages that have a two-letter code, which spare most harvests the long table."""
+    return {fold(name): code for code, name in _english_names().items() if code in _common_codes()}
+
+
+@cache
+def _local_names() -> dict[str, str]:
+    meanings: dict[str, set[str]] = {}
+    for data in locale_data():
+        for tag, name in data["languages"].items():
+            if (code := _codes().get(tag.partition("_")[0])) and code not in NO_LANGUAGE:
+                meanings.setdefault(fold(name), set()).add(SAME_AS.get(code, code))
+    names = {fold(name): _codes()[code] for code, name in _english_names().items() if code not in NO_LANGUAGE}
+    for name, codes in meanings.items():
+        likely = codes & _common_codes() or codes
+        if len(likely) == 1:
+            names[name] = likely.pop()
+    return names
+
+
+languages_in = Memo(_read)
+
+
+def detect_language(title: str | None, abstract: str | None) -> str | None:
+    """None unless the detector is sure."""
+    sample = f"{title or ''} {(abstract or '')[:SAMPLE_LENGTH]}"[:SAMPLE_LENGTH]
+    try:
+        is_reliable, _, ((_, tag, percent, _), *_) = pycld2.detect(sample, isPlainText=True)
+    except pycld2.error:  # it refuses control characters and non-characters
+        return None
+    codes = languages_in[tag] if is_reliable and percent >= 50 else None
+    return codes[0] if codes else None
