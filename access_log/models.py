@@ -1,0 +1,37 @@
+"""Counts only: nothing here tells one reader from another. A repository is known by its id alone."""
+
+from django.db import models
+
+
+class Tally(models.Model):
+    """Visits that a web process has written and no window has collected yet."""
+
+    repository_id = models.BigIntegerField()
+    at = models.DateTimeField()
+    count = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.repository_id} at {self.at}: {self.count}"
+
+
+class Usage(models.Model):
+    """A repository's visits on one day (UTC). Old days are rolled up into the first of their month."""
+
+    repository_id = models.BigIntegerField()
+    day = models.DateField(db_index=True)
+    count = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository_id", "day"], name="one_usage_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.repository_id} on {self.day}: {self.count}"
+
+
+class Round(models.Model):
+    """One row. Its number rises with each window, which tells web processes to forget their clients."""
+
+    number = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return str(self.number)
