@@ -1,0 +1,61 @@
+"""What the index holds of a record. This runs once for every record harvested, so it builds nothing it can spare."""
+
+from typing import Any
+
+from harvest.metadata.description import Description
+from search.fields import TEXT_FIELDS
+from search.text import fold, needs_folding, title_key
+
+# Raise it with any change to the fields, to this module or to `search.text`: the index is then rebuilt.
+VERSION = 1
+
+MAX_TEXT = 20_000
+MAX_VALUE = 300
+MAX_NAMES = 3000
+MAX_VALUES = 200
+ID_BITS = 36
+
+
+def document(record_id: int, repository: str, encoded: bytes) -> dict[str, Any]:
+    about = Description.decode(encoded)
+    if len(encoded) > MAX_TEXT:
+        _clip(about)
+    fields: dict[str, Any] = {
+        "id": record_id,
+        "repository": [repository],
+        "title": about.other_titles,
+        "creator": about.creators + about.contributors,
+        "subject": about.subjects,
+        "abstract": [about.abstract] if about.abstract else [],
+        "source": [name for name in (about.source, about.publisher) if name],
+        "creator_name": about.creators,
+        "subject_heading": about.subjects,
+        "language": about.languages,
+        "identifier": [name.partition(":")[2].lower() for name in about.identifiers]
+        + [name.lower() for name in (about.doi, about.url) if name],
+    }
+    if about.title:
+        fields["title"] = [about.title, *about.other_titles]
+        if key := title_key(about.title):
+            fields["title_key"] = key
+    if about.type:
+        fields["type"] = about.type
+    if about.access:
+        fields["access"] = about.access
+    if about.year is not None:
+        fields["year"] = about.year
+        day = (about.date or "")[5:10].replace("-", "").ljust(4, "0")
+        # The id breaks ties, so that pages sorted by date never overlap.
+        fields["date"] = ((about.year * 10_000 + (int(day) if day.isdecimal() else 0)) << ID_BITS) + record_id
+    if needs_folding(encoded):
+        for name in TEXT_FIELDS:
+            fields[name] = [fold(text) if needs_folding(text.encode()) else text for text in fields[name]]
+    return fields
+
+
+def _clip(about: Description) -> None:
+    for name in ("title", "abstract", "source", "publisher", "doi", "url"):
+        setattr(about, name, (getattr(about, name) or "")[:MAX_TEXT])
+    for name in ("creators", "contributors", "subjects", "other_titles", "identifiers", "languages"):
+        kept = getattr(about, name)[: MAX_NAMES if name == "creators" else MAX_VALUES]
+        setattr(about, name, [value[:MAX_VALUE] for value in kept])

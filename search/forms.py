@@ -1,0 +1,84 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from search.fields import FACETS, SORTS
+from search.models import Collection
+from search.query.parser import parse, parse_years
+from search.state import DEFAULT_SIZE, MAX_DEPTH, MAX_SIZE, SearchState
+
+MAX_FILTERS = 50
+
+
+class TypedText(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        """Pasted text brings line breaks and control characters along."""
+        return " ".join((super().to_python(value) or "").replace("\0", " ").split())
+
+
+class Values(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(filter(None, [value] if isinstance(value, str) else value or [])))
+
+
+class SearchForm(forms.Form):
+    """Reads a search from a URL's parameters."""
+
+    q = TypedText(required=False)
+    collection = forms.SlugField(label=_("Collection"), required=False)
+    starts = TypedText(required=False, max_length=20)
+    year_from = forms.IntegerField(label=_("From year"), required=False, min_value=0, max_value=9999)
+    year_to = forms.IntegerField(label=_("To year"), required=False, min_value=0, max_value=9999)
+    sort = forms.ChoiceField(label=_("Sort by"), required=False, choices=[(name, name) for name in SORTS])
+    page = forms.IntegerField(label=_("Page"), required=False, min_value=1)
+    size = forms.IntegerField(label=_("Results per page"), required=False, min_value=0, max_value=MAX_SIZE)
+    after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.update({name: Values(required=False) for name in FACETS})
+
+    def clean_q(self) -> str:
+        parse(self.cleaned_data["q"])
+        return self.cleaned_data["q"]
+
+    def clean_collection(self) -> str:
+        slug = self.cleaned_data["collection"]
+        if slug and not Collection.objects.filter(slug=slug).exists():
+            raise ValidationError(_("There is no such collection."))
+        return slug
+
+    def clean_year(self) -> list[str]:
+        if not all(map(parse_years, self.cleaned_data["year"])):
+            raise ValidationError(_("Give a year such as 2020, or a range such as 2010..2020."))
+        return self.cleaned_data["year"]
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if (data.get("page") or 1) * (data.get("size") or DEFAULT_SIZE) > MAX_DEPTH:
+            raise ValidationError(
+                _("Only the first %(limit)s results can be paged through. Please narrow the search or sort it."),
+                params={"limit": f"{MAX_DEPTH:,}"},
+            )
+        if sum(len(data.get(name, ())) for name in FACETS) > MAX_FILTERS:
+            raise ValidationError(_("Please choose at most %(limit)s filters."), params={"limit": MAX_FILTERS})
+
+    def state(self) -> SearchState:
+        data = self.cleaned_data
+        first, last = ("" if data[name] is None else data[name] for name in ("year_from", "year_to"))
+        if first != "" or last != "":
+            data = data | {"year": [str(first) if first == last else f"{first}..{last}"]}
+        return SearchState(
+            q=data["q"],
+            filters=tuple((name, value) for name in FACETS for value in data[name]),
+            collection=data["collection"],
+            starts=data["starts"],
+            sort="id" if data["after"] is not None else data["sort"] or "relevance",
+            page=data["page"] or 1,
+            size=DEFAULT_SIZE if data["size"] is None else data["size"],
+            after=data["after"],
+        )

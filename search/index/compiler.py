@@ -1,0 +1,162 @@
+"""From a query tree to a Tantivy query.
+
+The index holds each word once, as it is written. A query word is expanded to the indexed forms that share
+its stem, and each is weighted as if all had one document frequency: else a rare form would outrank the word.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import tantivy
+from tantivy import FieldType, Occur, Query
+
+from search.fields import TEXT_FIELDS
+from search.query.tree import And, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word
+from search.text import stems
+
+OTHER_FORM = 0.8
+# How much a word's other forms and fields add to its best one.
+TIE_BREAKER = 0.5
+SHORTEST_ROOT = 4
+MOST_FORMS = 2000
+# A partial match must have one of the rarest words, and these are taken until they cover this many records.
+CANDIDATES = 20_000
+
+
+class Form(NamedTuple):
+    field: str
+    text: str
+    frequency: int
+
+
+class Compiler:
+    def __init__(self, schema: tantivy.Schema, searcher: tantivy.Searcher) -> None:
+        self.schema, self.searcher = schema, searcher
+        self.size = searcher.num_docs
+        self.forms = lru_cache(maxsize=4096)(self._forms)
+
+    def __call__(self, node: Node) -> Query:
+        match node:
+            case Word():
+                return self._word(node)
+            case Phrase(words, field):
+                return self._in_fields([(name, self._phrase(name, words)) for name in _fields(field)])
+            case Prefix(text, field):
+                starts = [self._starts(name, text) for name in _fields(field)]
+                return _boolean(should=[*starts, self._word(Word(text, field))])
+            case Value(field, values, True):
+                return _boolean(should=[self._starts(field, str(value)) for value in values])
+            case Value(field, (value,)):
+                return Query.const_score_query(Query.term_query(self.schema, field, value, "basic"), 1)
+            case Value(field, values):
+                return Query.const_score_query(Query.term_set_query(self.schema, field, values), 1)
+            case Range(field, first, last):
+                return Query.range_query(self.schema, field, FieldType.Integer, first, last)
+            case And(parts):
+                must = [self(part) for part in parts if not isinstance(part, Not)]
+                must_not = [self(part.part) for part in parts if isinstance(part, Not)]
+                # Negations alone match nothing in Tantivy.
+                return _boolean(must or [Query.all_query()], must_not=must_not)
+            case Not():
+                return self(And((node,)))
+            case Or(parts):
+                return _boolean(should=[self(part) for part in parts])
+            case Some(parts):
+                return self._some(parts)
+            case Prefer(part, preferred):
+                return _boolean([self(part)], [Query.boost_query(self(each), weight) for each, weight in preferred])
+        raise TypeError(node)
+
+    def frequency(self, node: Node) -> int:
+        """Roughly how many records match."""
+        if isinstance(node, Word):
+            return _merged([form.frequency for form in self.forms(node)])
+        if isinstance(node, Phrase):
+            return min(self.frequency(Word(word, node.field)) for word in node.words) // len(node.words)
+        return CANDIDATES
+
+    def _word(self, word: Word) -> Query:
+        forms = self.forms(word)
+        rarity = self._idf(self.frequency(word))
+        queries = []
+        for field, text, frequency in forms:
+            boost = TEXT_FIELDS[field].weight * rarity / self._idf(frequency) * (1 if text == word.text else OTHER_FORM)
+            queries.append(Query.boost_query(Query.term_query(self.schema, field, text, "freq"), boost))
+        return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries, TIE_BREAKER)
+
+    def _idf(self, frequency: int) -> float:
+        # Frequencies count deleted documents until they are merged away.
+        total = max(self.size, frequency)
+        return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
+
+    def _forms(self, word: Word) -> list[Form]:
+        [stem] = stems([word.text])
+        # The stemmer respells endings: "studies" and "study" become "studi", "possibility" "possibl".
+        root = re.sub("(?:(?<=b)l|[eiy])$", "", stem)
+        is_english = word.text.isascii() and word.text.isalpha() and len(word.text) > 2
+        guesses = [word.text]
+        if is_english and len(root) < SHORTEST_ROOT:  # too many words begin so to go through them all
+            endings = ("", "s", "e", "es", "ed", "ing", "y", "ies", "ied", "ying", "ly", "ely", "ful", "eful")
+            guesses += _sharing(stem, [root + each for each in (*endings, root[-1:] + "ed", root[-1:] + "ing")])
+        found = []
+        for field in _fields(word.field):
+            if not TEXT_FIELDS[field].is_stemmed:
+                frequencies = {word.text: self.searcher.doc_freq(field, word.text)}
+            elif is_english and len(root) >= SHORTEST_ROOT:
+                listed = dict(self.searcher.terms_with_prefix(field, root, limit=MOST_FORMS))
+                frequencies = {text: listed[text] for text in _sharing(stem, list(listed))}
+                if len(listed) == MOST_FORMS:
+                    frequencies[word.text] = self.searcher.doc_freq(field, word.text)
+            else:
+                frequencies = {text: self.searcher.doc_freq(field, text) for text in guesses}
+            found += [Form(field, text, frequency) for text, frequency in frequencies.items() if frequency]
+        return found
+
+    def _phrase(self, field: str, words: tuple[str, ...]) -> Query:
+        if len(words) == 1:  # a phrase of one word panics
+            return Query.term_query(self.schema, field, words[0], "freq")
+        return Query.phrase_query(self.schema, field, list(words))
+
+    def _in_fields(self, queries: list[tuple[str, Query]]) -> Query:
+        weighted = [Query.boost_query(query, TEXT_FIELDS[field].weight) for field, query in queries]
+        return Query.disjunction_max_query(weighted, TIE_BREAKER)
+
+    def _starts(self, field: str, text: str) -> Query:
+        return Query.regex_query(self.schema, field, literal(text) + ".*")
+
+    def _some(self, parts: tuple[Node, ...]) -> Query:
+        by_rarity = sorted(parts, key=self.frequency)
+        covered = count = 0
+        while count < len(parts) and covered < CANDIDATES:
+            covered += self.frequency(by_rarity[count])
+            count += 1
+        queries = [self(part) for part in by_rarity]
+        return _boolean([_boolean(should=queries[:count])], queries[count:])
+
+
+def literal(text: str) -> str:
+    """`text` as a pattern for Tantivy's regular expressions."""
+    return "".join(f"\\x{{{ord(character):x}}}" for character in text)
+
+
+def _fields(field: str | None) -> list[str]:
+    return [field] if field else list(TEXT_FIELDS)
+
+
+def _sharing(stem: str, forms: list[str]) -> list[str]:
+    return [form for form, its_stem in zip(forms, stems(forms), strict=True) if its_stem == stem]
+
+
+def _merged(frequencies: list[int]) -> int:
+    """Records with one form of a word often have another too, so the others count half."""
+    return (sum(frequencies) + max(frequencies, default=0)) // 2
+
+
+def _boolean(must: Sequence[Query] = (), should: Sequence[Query] = (), must_not: Sequence[Query] = ()) -> Query:
+    if len(must) + len(should) == 1 and not must_not:
+        return [*must, *should][0]
+    groups = ((Occur.Must, must), (Occur.Should, should), (Occur.MustNot, must_not))
+    return Query.boolean_query([(occur, query) for occur, queries in groups for query in queries])

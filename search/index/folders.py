@@ -1,0 +1,112 @@
+"""The index on disk: a folder for each generation, and a link to the one that serves.
+
+Only the holder of `lock()` writes in a generation. Anyone may ask for a new one, by making its folder.
+"""
+
+import os
+import shutil
+import time
+import zlib
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+from filelock import FileLock
+
+from search.documents import VERSION
+
+_FOOTER_END = 8  # the footer's length and a magic number
+
+
+class Progress(msgspec.Struct, frozen=True):
+    """How far a generation has followed the change log. Tantivy's commits carry no such note."""
+
+    generation: str
+    version: int = VERSION
+    position: int = 0
+    at: str = ""  # the time of that change, which tells this log from that of a restored database
+
+
+def root() -> Path:
+    return settings.HOME / "index"
+
+
+def lock() -> FileLock:
+    return FileLock(settings.HOME / "index.lock", blocking=False)
+
+
+def read_progress(generation: str = "serving") -> Progress | None:
+    try:
+        return msgspec.json.decode((root() / generation / "progress.json").read_bytes(), type=Progress)
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+        return None
+
+
+def write_progress(progress: Progress) -> None:
+    draft = root() / progress.generation / "progress.new"
+    with draft.open("wb") as file:
+        file.write(msgspec.json.encode(progress))
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(draft.with_suffix(".json"))
+
+
+def generations() -> list[str]:
+    return sorted((path.name for path in root().glob("[0-9]*")), key=int)
+
+
+def request_generation() -> str:
+    generation = str(max([time.time_ns(), *(int(name) + 1 for name in generations())]))
+    (root() / generation).mkdir(parents=True)
+    return generation
+
+
+def serve(generation: str) -> None:
+    link, serving = root() / "serving.new", root() / "serving"
+    link.unlink(missing_ok=True)
+    link.symlink_to(generation)
+    if serving.is_dir() and not serving.is_symlink():  # copied by a tool that follows links
+        shutil.rmtree(serving)
+    link.replace(serving)
+
+
+def discard(generation: str) -> None:
+    # Searches that are under way keep their mapped files.
+    shutil.rmtree(root() / generation, ignore_errors=True)
+
+
+def suspicion() -> Path:
+    """Made by a process that failed to use the index, to have the indexer verify it."""
+    return root() / "suspect"
+
+
+def size(generation: str) -> int:
+    return sum(path.stat().st_size for path in (root() / generation).glob("[!.]*"))
+
+
+def is_intact(generation: str) -> bool:
+    """Checks each committed file against the checksum in its footer. It reads the whole index."""
+    folder = root() / generation
+    try:
+        for segment in msgspec.json.decode((folder / "meta.json").read_bytes())["segments"]:
+            name = segment["segment_id"].replace("-", "")
+            if not all(_matches_checksum(path) for path in folder.glob(f"{name}.*")):
+                return False
+    except (FileNotFoundError, msgspec.DecodeError, KeyError, TypeError):
+        return False
+    return True
+
+
+def _matches_checksum(path: Path) -> bool:
+    with path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END) - _FOOTER_END
+        file.seek(max(size, 0))
+        footer_size = int.from_bytes(file.read(4), "little")
+        if not 0 < footer_size <= min(size, 50_000):
+            return False
+        left = file.seek(size - footer_size)
+        expected, checksum = msgspec.json.decode(file.read(footer_size))["crc"], 0
+        file.seek(0)
+        while left and (block := file.read(min(left, 1 << 20))):
+            checksum, left = zlib.crc32(block, checksum), left - len(block)
+        return checksum == expected

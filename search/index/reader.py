@@ -1,0 +1,154 @@
+"""Searching the generation that serves. `Snapshot` is all that the rest of the portal asks of an engine."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tantivy
+from django.utils.translation import gettext as _
+
+from search.fields import FACETS, SORTS
+from search.index import folders
+from search.index.compiler import Compiler
+from search.index.engine import EngineError, engine_errors, open_index
+from search.query.tree import EVERYTHING, Node, Word
+
+logger = logging.getLogger(__name__)
+
+
+class IndexUnavailable(EngineError):
+    def __init__(self) -> None:
+        super().__init__(_("The search index is being rebuilt. Please try again in a little while."))
+
+
+class Hits(NamedTuple):
+    total: int
+    ids: list[int]
+
+
+class Count(NamedTuple):
+    value: Any
+    count: int  # type: ignore[assignment]
+
+
+class Snapshot:
+    """The index as of one commit."""
+
+    def __init__(self, index: tantivy.Index, position: int) -> None:
+        index.reload()
+        self.position = position
+        self._searcher = index.searcher()
+        self._compile = Compiler(index.schema, self._searcher)
+        self._overall: dict[tuple[str, int | None], list[Count]] = {}
+
+    def hits(self, node: Node, size: int, offset: int = 0, sort: str = "relevance") -> Hits:
+        order = SORTS[sort]
+        with _reported():
+            found = self._searcher.search(
+                self._compile(node),
+                max(size, 1),  # a limit of 0 panics
+                offset=offset,
+                order_by_field=order.field,
+                order=tantivy.Order.Desc if order.descending else tantivy.Order.Asc,
+            )
+            ids: list[Any] = self._searcher.fast_field_values("id", [address for _, address in found.hits[:size]])
+        return Hits(found.count, ids)  # type: ignore[attr-defined]
+
+    def count(self, node: Node) -> int:
+        return self.hits(node, 0, sort="id").total
+
+    def facets(self, node: Node, names: Iterable[str], size: int | None = None) -> dict[str, list[Count]]:
+        """The commonest values of each facet among the matches, with exact counts."""
+        if node != EVERYTHING:
+            return self._aggregate(node, names, size)
+        # The costliest counts are also those most asked for.
+        if missing := [name for name in names if (name, size) not in self._overall]:
+            self._overall |= {(name, size): counts for name, counts in self._aggregate(node, missing, size).items()}
+        return {name: self._overall[name, size] for name in names}
+
+    def values(self, node: Node, name: str, among: str | list[str], size: int) -> list[Count]:
+        """Like `facets`, for the values that match a pattern or are in a list."""
+        return self._aggregate(node, [name], size, among)[name]
+
+    def forms(self, word: Word) -> set[str]:
+        with _reported():
+            return {form.text for form in self._compile.forms(word)}
+
+    def frequency(self, word: Word) -> int:
+        with _reported():
+            return self._compile.frequency(word)
+
+    def _aggregate(
+        self, node: Node, names: Iterable[str], size: int | None, among: str | list[str] | None = None
+    ) -> dict[str, list[Count]]:
+        requests = {name: _terms(name, size or FACETS[name].size, among) for name in names}
+        if not requests:
+            return {}
+        with _reported():
+            query = self._compile(node)
+            answers = self._searcher.aggregate(query, requests)
+            # Each segment reports only its commonest values, so a sum may fall short: count those values again.
+            if doubtful := {
+                name: _terms(name, len(answer["buckets"]), [bucket["key"] for bucket in answer["buckets"]])
+                for name, answer in answers.items()
+                if answer.get("doc_count_error_upper_bound")
+            }:
+                answers |= self._searcher.aggregate(query, doubtful)
+        counts = {
+            name: [Count(each["key"], each["doc_count"]) for each in answers[name]["buckets"]] for name in requests
+        }
+        return {name: sorted(values, key=lambda each: (-each.count, each.value)) for name, values in counts.items()}
+
+
+def _terms(name: str, size: int, among: str | list[str] | None) -> dict[str, Any]:
+    request = {"field": FACETS[name].field, "size": size, "segment_size": 4 * size}
+    return {"terms": request | {"include": among} if among else request}
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        with engine_errors():
+            yield
+    except EngineError as error:
+        # Not the error's text, which may quote what a reader typed.
+        logger.error("The search index failed (%s). The indexer will verify it.", type(error.__cause__).__name__)
+        with suppress(OSError):
+            folders.suspicion().touch()
+        raise IndexUnavailable from error
+
+
+class _Opened(NamedTuple):
+    folder: Path
+    index: tantivy.Index
+    snapshot: Snapshot
+
+
+_opened: _Opened | None = None
+_opening = threading.Lock()
+
+
+def snapshot() -> Snapshot:
+    """The newest commit. Take one for a request, and ask it everything."""
+    global _opened
+    with _opening:
+        if not (progress := folders.read_progress()):
+            raise IndexUnavailable
+        folder = folders.root() / progress.generation
+        if not _opened or (_opened.folder, _opened.snapshot.position) != (folder, progress.position):
+            with _reported():
+                index = _opened.index if _opened and _opened.folder == folder else open_index(folder)
+                _opened = _Opened(folder, index, Snapshot(index, progress.position))
+        return _opened.snapshot
+
+
+def _forget() -> None:
+    global _opening
+    _opening = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_forget)

@@ -1,0 +1,241 @@
+"""Whoever holds the index's file lock is the indexer. It follows the change log; the others stand by."""
+
+import logging
+import math
+import threading
+import time
+from contextlib import ExitStack, suppress
+from typing import Protocol
+
+from django.db import DatabaseError, InterfaceError, connection
+from filelock import Timeout
+
+from harvest.jobs.registry import registered
+from harvest.models import LogHead, LogPosition, Worker
+from search import memberships
+from search.index import folders
+from search.index.engine import EngineError, engine_errors, open_index
+from search.index.writer import COMMIT_SECONDS, Feed, is_current
+
+POLL_SECONDS = 0.05
+# The log counts as quiet after this long, and what has been read is then committed at once.
+QUIET_SECONDS = 0.25
+REBUILD_COMMIT_SECONDS = 10
+RETRY_SECONDS = 1.0
+TRIES_WHEN_STOPPING = 3
+VERIFY_SECONDS = 60
+# A larger index is verified only after a failure, since that takes about a second a gigabyte.
+VERIFIED_AT_START = 2**30
+FAILURES = (EngineError, OSError, DatabaseError, InterfaceError)
+
+logger = logging.getLogger(__name__)
+
+
+class Stop(Protocol):
+    def is_set(self) -> bool: ...
+
+
+class IndexingFailed(Exception):
+    """The index cannot be written. Nothing is lost: the next indexer goes on from the last commit."""
+
+
+def follow(stop: Stop) -> None:
+    """Keeps the index current. Once `stop` is set, returns when the index has passed the log's head of that moment.
+
+    A failure, such as a full disk, is logged and tried again; after `stop` it ends in `IndexingFailed`.
+    """
+    goal: int | None = None
+    failures = 0
+    with Candidate() as candidate:
+        while True:
+            try:
+                if goal is None and stop.is_set():
+                    goal, failures = LogHead.current(), 0
+                is_busy = candidate.step(goal)
+                if goal is not None and candidate.has_passed(goal):
+                    return
+            except FAILURES as error:
+                failures += 1
+                if goal is not None and failures >= TRIES_WHEN_STOPPING:
+                    raise IndexingFailed(f"The index in {folders.root()} cannot be written: {error}") from error
+                if failures % 60 == 1:
+                    logger.error("Indexing failed and will be tried again: %s", error)
+                if not connection.in_atomic_block:
+                    connection.close()
+                time.sleep(RETRY_SECONDS)
+                continue
+            if not is_busy:
+                # Not `stop.wait`: killing a process that waits on a multiprocessing Event blocks its `set`.
+                time.sleep(POLL_SECONDS)
+
+
+def catch_up() -> None:
+    """Returns when all that is stored can be found."""
+    stop = threading.Event()
+    stop.set()
+    follow(stop)
+
+
+class Candidate:
+    """A process that does the indexer's work whenever it can get the lock."""
+
+    def __init__(self) -> None:
+        self.indexer: Indexer | None = None
+        self._held = ExitStack()
+        self._verified = -math.inf
+
+    def __enter__(self) -> "Candidate":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resign(is_orderly=exception[0] is None)
+
+    def step(self, goal: int | None = None) -> bool:
+        """Does a little work, if it is ours to do, and says whether there is more."""
+        try:
+            with engine_errors():
+                self.indexer = self.indexer or self._take_office()
+                return self.indexer is not None and self.indexer.step(goal)
+        except FAILURES as error:
+            if isinstance(error, EngineError) and time.monotonic() > self._verified + VERIFY_SECONDS:
+                self._verified = time.monotonic()
+                with suppress(OSError):
+                    folders.suspicion().touch()
+            # Giving up the lock lets a waiting `harvest` meet the failure too, and report it.
+            self._resign(is_orderly=False)
+            raise
+
+    def has_passed(self, goal: int) -> bool:
+        if self.indexer:
+            return self.indexer.has_passed(goal)
+        progress = folders.read_progress()
+        return progress is not None and progress.position >= goal and is_current(progress)
+
+    def _take_office(self) -> "Indexer | None":
+        try:
+            self._held.enter_context(folders.lock())
+        except Timeout:
+            return None
+        self._held.enter_context(registered(Worker.Role.INDEXER))
+        return Indexer()
+
+    def _resign(self, is_orderly: bool) -> None:
+        indexer, self.indexer = self.indexer, None
+        with self._held, suppress(EngineError), engine_errors():
+            if indexer:
+                indexer.close(finish_merges=is_orderly)
+
+
+class Indexer:
+    """Feeds the generation that serves and, beside it, the one that is to replace it."""
+
+    def __init__(self) -> None:
+        self.serving: Feed | None = None
+        self.next: Feed | None = None
+        self.next_goal = 0
+        self.last_news = self.last_survey = 0.0
+        self.has_settled = False
+
+    def step(self, goal: int | None) -> bool:
+        if time.monotonic() - self.last_survey > QUIET_SECONDS:
+            self._survey()
+        is_busy = False
+        if feed := self.serving:
+            before = feed.read_until
+            is_busy = feed.read()
+            if feed.read_until > before:
+                self.last_news = time.monotonic()
+            is_quiet = time.monotonic() - self.last_news > QUIET_SECONDS
+            if is_quiet or feed.has_waited(COMMIT_SECONDS) or feed.progress.position < (goal or 0) <= feed.read_until:
+                self._commit(feed)
+        if feed := self.next:
+            is_busy = feed.read() or is_busy
+            if feed.read_until >= (self.serving.read_until if self.serving else self.next_goal):
+                self._switch(feed)
+            elif feed.has_waited(REBUILD_COMMIT_SECONDS):
+                feed.commit()
+        if self.serving and not self.has_settled:
+            self.has_settled = memberships.settle()
+            is_busy = is_busy or not self.has_settled
+        return is_busy
+
+    def has_passed(self, goal: int) -> bool:
+        return self.serving is not None and self.serving.progress.position >= goal and self.has_settled
+
+    def close(self, finish_merges: bool = False) -> None:
+        feeds, self.serving, self.next = (self.serving, self.next), None, None
+        for feed in filter(None, feeds):
+            feed.close(finish_merges)
+
+    def _commit(self, feed: Feed) -> None:
+        if feed.waiting_since is not None:
+            feed.commit()
+            self._announce(feed)
+
+    def _announce(self, feed: Feed) -> None:
+        self.has_settled = False
+        LogPosition.objects.update_or_create(follower="index", defaults={"number": feed.progress.position})
+
+    def _switch(self, feed: Feed) -> None:
+        feed.commit()
+        folders.serve(feed.progress.generation)
+        if self.serving:
+            self.serving.close()
+        self.serving, self.next = feed, None
+        self._survey()
+        self._announce(feed)
+
+    def _survey(self) -> None:
+        """Brings the feeds in line with the folders, which others may have asked for, removed or found damaged."""
+        self.last_survey = time.monotonic()
+        self.has_settled = False  # a collection may have been edited
+        if folders.suspicion().exists():
+            self.close()
+            for generation in folders.generations():
+                if folders.read_progress(generation):
+                    _verify(generation)
+            folders.suspicion().unlink()
+        progress = folders.read_progress()
+        serving = progress.generation if progress else None
+        if not self.serving or self.serving.progress != progress:
+            self.close()
+            self.serving = _resume(serving) if serving else None
+            if self.serving:
+                self._announce(self.serving)
+        present = folders.generations()
+        wanted = next((name for name in reversed(present) if not serving or int(name) > int(serving)), None)
+        if self.next and self.next.progress.generation != wanted:
+            self.next.close()
+            self.next = None
+        for generation in set(present) - {serving, wanted}:
+            folders.discard(generation)
+        if not self.next and (wanted or not self.serving):
+            self.next_goal = LogHead.current()
+            self.next = (wanted and _resume(wanted)) or Feed(folders.request_generation())
+
+
+def _resume(generation: str) -> Feed | None:
+    """None if the generation is outdated or damaged."""
+    if progress := folders.read_progress(generation):
+        if not is_current(progress):
+            return None
+        try:
+            with engine_errors():
+                open_index(folders.root() / generation).searcher()
+        except EngineError as error:
+            _condemn(generation, str(error))
+            return None
+        if folders.size(generation) < VERIFIED_AT_START and not _verify(generation):
+            return None
+    return Feed(generation)
+
+
+def _verify(generation: str) -> bool:
+    if not (is_intact := folders.is_intact(generation)):
+        _condemn(generation, "a file does not match its checksum")
+    return is_intact
+
+
+def _condemn(generation: str, reason: str) -> None:
+    logger.warning("The search index is damaged (%s). It is being rebuilt from the database.", reason)
+    folders.discard(generation)

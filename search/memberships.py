@@ -1,0 +1,62 @@
+"""Keeps the stored members of each collection in step with its query. The indexer calls it after each commit."""
+
+from collections import defaultdict
+
+from django.db import transaction
+
+from harvest.bulk import batches, upsert
+from harvest.models import Change, LogHead, Record, Repository
+from harvest.records import Edit, write_records
+from search.index.reader import Snapshot, snapshot
+from search.models import Collection, Membership
+from search.query.parser import parse
+from search.query.tree import Value, all_of
+
+BATCH = 1000
+
+
+def settle() -> bool:
+    """Does one batch of the work, and says whether that was all."""
+    if orphans := list(Membership.objects.filter(collection=None).values_list("pk", "record")[:BATCH]):
+        with transaction.atomic():
+            _renew([record for _, record in orphans])
+            Membership.objects.filter(pk__in=[pk for pk, _ in orphans]).delete()
+        return False
+    if not (collections := list(Collection.objects.all())):
+        return True
+    index = snapshot()
+    for collection in collections:
+        if collection.query != collection.settled_query:
+            collection.position = 0
+    behind = [each for each in collections if each.position < index.position or each.query != each.settled_query]
+    if behind:
+        # The one nearest to the head goes first, so that a new collection does not hold up the others.
+        _advance(max(behind, key=lambda collection: collection.position), index)
+    return not behind
+
+
+def _advance(collection: Collection, index: Snapshot) -> None:
+    # A record that changed after the index's last commit is passed over, and met again further down the log.
+    changed = Record.objects.live().filter(last_change__gt=collection.position, last_change__lte=index.position)
+    changes = dict(changed.order_by("last_change").values_list("pk", "last_change")[:BATCH])
+    position = max(changes.values()) if len(changes) == BATCH else index.position
+    matches = set(index.hits(all_of([parse(collection.query), Value("id", tuple(changes))]), BATCH, sort="id").ids)
+    members = set(collection.memberships.filter(record__in=changes, is_current=True).values_list("record", flat=True))
+    with transaction.atomic():
+        LogHead.lock()
+        unedited = Collection.objects.filter(pk=collection.pk, query=collection.query)
+        if unedited.update(position=position, settled_query=collection.query):
+            moved = sorted(matches ^ members)
+            rows = [(collection.pk, record, record in matches) for record in moved]
+            upsert(Membership, "collection_id record_id is_current", rows, key="collection_id record_id")
+            _renew(moved)
+
+
+def _renew(record_ids: list[int]) -> None:
+    edits = defaultdict(list)
+    records = Record.objects.filter(pk__in=record_ids)
+    for repository, public_id, identifier in records.values_list("repository", "public_id", "oai_identifier"):
+        edits[repository].append(Edit(public_id, identifier))
+    for repository in Repository.objects.filter(pk__in=edits):
+        for page in batches(edits[repository.pk]):
+            write_records(repository, page, Change.Cause.COLLECTION)

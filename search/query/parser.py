@@ -1,0 +1,178 @@
+"""From what a reader types to a query tree. Nothing is a syntax error: what is not syntax is words."""
+
+import re
+from collections import deque
+from urllib.parse import unquote
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from harvest.metadata.identifiers import identifier_in
+from harvest.metadata.languages import languages_in
+from search.fields import TEXT_FIELDS
+from search.query.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Range, Value, Word, all_of, any_of
+from search.text import is_unspaced, units, words
+
+MAX_LENGTH = 1000
+MAX_DEPTH = 10
+MAX_WORDS = 200
+MAX_PREFIXES = 10
+SHORTEST_PREFIX = 2
+LONGEST_NAME = 4
+
+FIELD_NAMES = {name: field.name for field in TEXT_FIELDS.values() for name in (field.name, *field.aliases)} | {
+    **{name: name for name in ("year", "repository", "language", "type", "access")},
+    **dict.fromkeys(("identifier", "doi", "isbn", "issn"), "identifier"),
+}
+QUOTES = '"“”„«»＂'
+_TOKEN = re.compile(
+    rf"""(?P<doi>(?i:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:\s*)?10\.\d{{4,9}}(?:/|%2[fF])[^\s{QUOTES}]+)
+    |(?P<field>(?i:{"|".join(FIELD_NAMES)}):(?=\S))
+    |(?P<phrase>[{QUOTES}][^{QUOTES}]*[{QUOTES}])
+    |(?P<open>\()|(?P<close>\))
+    |(?P<chunk>[^\s(){QUOTES}]+)""",
+    re.VERBOSE,
+)
+_YEARS = re.compile(r"([0-9]{1,4})?(?:(\.\.|-|–)([0-9]{1,4})?)?")
+_BARE_YEARS = re.compile(r"[0-9]{4}\.\.[0-9]{4}")
+_YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
+_ISBN = re.compile(r"(?:97[89]-?)?(?:[0-9]-?){9}[0-9xX]")
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
+_OPERATORS = ("AND", "OR", "NOT")
+
+
+def parse(text: str) -> Node:
+    """Raises ValidationError only for a query past one of the limits."""
+    if len(text) > MAX_LENGTH:
+        raise _refusal(_("This search is too long. Please shorten it to %(limit)s characters."), MAX_LENGTH)
+    if text.strip() in ("", "*"):
+        return EVERYTHING
+    # What holds nothing but syntax, such as "NOT", is looked for as words.
+    return _Parser(text).alternatives(None, 0) or _Parser(text).chunk(text.replace("*", " "), None) or NOTHING
+
+
+def parse_years(text: str) -> Range | None:
+    """Reads 2020, 2010..2020, 2010-2020, 2010.. and ..2020."""
+    match = _YEARS.fullmatch(text.strip())
+    if not match or not (match[1] or match[3]):
+        return None
+    first, last = (int(year) if year else None for year in (match[1], match[3] if match[2] else match[1]))
+    if first is not None and last is not None and first > last:
+        first, last = last, first
+    return Range("year", first, last)
+
+
+def name_orders(name: tuple[str, ...]) -> list[Node]:
+    """A name as "given family" and as "family, given", wherever the one ends and the other begins."""
+    if not 1 < len(name) <= LONGEST_NAME or is_unspaced(name[0]):
+        return []
+    return [Phrase(name[cut:] + name[:cut], "creator") for cut in range(len(name))]
+
+
+def _refusal(message: object, limit: int) -> ValidationError:
+    return ValidationError(str(message), code="limit", params={"limit": limit})
+
+
+def _tokens(text: str) -> deque[tuple[str, str]]:
+    tokens: deque[tuple[str, str]] = deque()
+    position = 0
+    while match := _TOKEN.search(text, position):
+        kind, value = match.lastgroup or "", match[0]
+        if kind == "doi":  # it may hold brackets, but not the punctuation of the sentence around it
+            while value[-1] in ".,;]" or (value[-1] == ")" and value.count(")") > value.count("(")):
+                value = value[:-1]
+        tokens.append((value if value in _OPERATORS else kind, value))
+        position = match.start() + len(value)
+    return tokens
+
+
+class _Parser:
+    """Recursive descent. NOT binds tightest, then AND, then OR; None stands for a part with no words."""
+
+    def __init__(self, text: str) -> None:
+        self.tokens = _tokens(text)
+        self.words = self.prefixes = 0
+
+    def alternatives(self, field: str | None, depth: int) -> Node | None:
+        if depth > MAX_DEPTH:
+            raise _refusal(_("This search is nested too deeply. Please use at most %(limit)s levels."), MAX_DEPTH)
+        groups: list[list[Node]] = [[]]
+        is_negated, next_field = False, field
+        while self.tokens:
+            kind, value = self.tokens.popleft()
+            if kind == "close" and depth:
+                break
+            if kind == "OR":
+                groups.append([])
+            elif kind == "NOT":
+                is_negated = not is_negated
+            elif kind == "field":
+                next_field = FIELD_NAMES.get(value[:-1].lower(), field)
+            elif kind not in ("AND", "close"):
+                if node := self.operand(kind, value, next_field, depth):
+                    groups[-1].append(Not(node) if is_negated else node)
+                is_negated, next_field = False, field
+        parts = [_citation(group) for group in groups if group]
+        return any_of(parts) if parts else None
+
+    def operand(self, kind: str, value: str, field: str | None, depth: int) -> Node | None:
+        if kind == "open":
+            return self.alternatives(field, depth + 1)
+        if kind == "phrase":
+            value = value[1:-1]
+        self.words += 1 if kind == "doi" else len(words(value))
+        if self.words > MAX_WORDS:
+            raise _refusal(_("This search has too many words. Please use at most %(limit)s."), MAX_WORDS)
+        if kind == "doi":
+            return Value("identifier", (unquote(value[value.index("10.") :]).lower(),))
+        if field == "year":
+            return parse_years(value) or NOTHING
+        if field == "identifier":
+            return _identifier(value)
+        if field and field not in TEXT_FIELDS:
+            codes = languages_in[value] if field == "language" else None
+            return Value(field, tuple(dict.fromkeys([value, value.lower(), *(codes or ())])))
+        return _phrase(value, field) if kind == "phrase" else self.chunk(value, field)
+
+    def chunk(self, text: str, field: str | None) -> Node | None:
+        if not field and _BARE_YEARS.fullmatch(text):
+            return parse_years(text)
+        nodes: list[Node] = [
+            Word(unit[0], field) if len(unit) == 1 else Phrase(unit, field) for unit in units(_POSSESSIVE.sub("", text))
+        ]
+        if not nodes:
+            return None
+        last = nodes[-1]
+        if text.endswith("*") and isinstance(last, Word) and len(last.text) >= SHORTEST_PREFIX:
+            nodes[-1] = Prefix(last.text, field)
+            self.prefixes += 1
+            if self.prefixes > MAX_PREFIXES:
+                raise _refusal(_("Please use * on at most %(limit)s words."), MAX_PREFIXES)
+        bare = text.strip(".,;:[]")
+        if not field and _YEAR.fullmatch(bare):
+            return any_of([*nodes, Range("year", int(bare), int(bare))])
+        if not field and (_ISBN.fullmatch(bare) or bare.startswith(("http://", "https://"))):
+            return any_of([all_of(nodes), _identifier(bare)])
+        return all_of(nodes)
+
+
+def _identifier(text: str) -> Value:
+    known = [identifier_in(label + text) for label in ("", "ISBN ", "ISSN ")]
+    spellings = [text, *(name.partition(":")[2] for name in known if name)]
+    return Value("identifier", tuple(dict.fromkeys(spelling.lower() for spelling in spellings)))
+
+
+def _phrase(text: str, field: str | None) -> Node | None:
+    if not (phrase := tuple(words(text))):
+        return None
+    return any_of([Phrase(phrase, field), *(name_orders(phrase)[1:] if field in (None, "creator") else [])])
+
+
+def _citation(parts: list[Node]) -> Node:
+    """A DOI among many words is a pasted citation, and the DOI alone is enough to find the work."""
+    dois = [part for part in parts if isinstance(part, Value) and part.field == "identifier"]
+    rest = [part for part in parts if part not in dois]
+    if len(dois) == 1 and sum(isinstance(part, Word) for part in rest) >= 3:
+        conditions = [part for part in rest if isinstance(part, Not | Value | Range)]
+        return all_of([any_of([dois[0], all_of(part for part in rest if part not in conditions)]), *conditions])
+    return all_of(parts)

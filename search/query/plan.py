@@ -1,0 +1,45 @@
+"""What to ask an engine, given what a reader typed."""
+
+from search.query.parser import name_orders
+from search.query.tree import And, Node, Not, Or, Phrase, Prefer, Range, Some, Value, Word, all_of, any_of, sought
+from search.text import STOP_WORDS, title_key, words
+
+# A whole value scores its weight, and this one is more than any words can score.
+CERTAIN = 1000.0
+LONGEST_PHRASE = 12
+
+
+def matching(tree: Node, text: str) -> Node:
+    """A title may hold what reads as syntax ("To be OR NOT to be"), and is still found when pasted."""
+    key = title_key(text)
+    return any_of([tree, Value("title_key", (key,))]) if key.count(" ") >= 3 and not _is_plain(tree) else tree
+
+
+def ranked(node: Node, text: str) -> Node:
+    """Puts first the work with this very title or identifier, then titles and names with these words in a row."""
+    typed = tuple(words(text))
+    preferred: list[tuple[Node, float]] = [(Value("title_key", (title_key(text),)), CERTAIN)]
+    if isinstance(node, Or):
+        preferred += [(part, CERTAIN) for part in node.parts if isinstance(part, Value) and part.field == "identifier"]
+    if 1 < len(typed) <= LONGEST_PHRASE:
+        preferred.append((Phrase(typed, "title"), 0.5))
+    preferred += [(name, 1.5) for name in name_orders(typed)]
+    return Prefer(node, tuple(preferred))
+
+
+def loosened(tree: Node) -> Node | None:
+    """Matches some of the words. What the reader ruled out or tied to a facet still holds."""
+    if isinstance(tree, Or) and any(isinstance(part, Value) for part in tree.parts):  # a citation with a DOI
+        tree = next((part for part in tree.parts if isinstance(part, And)), tree)
+    if not isinstance(tree, And):
+        return None
+    optional = [part for part in tree.parts if any(sought(part))]
+    telling = [part for part in optional if not (isinstance(part, Word) and part.text in STOP_WORDS)]
+    if len(optional) < 2 or not telling:
+        return None
+    return all_of([Some(tuple(telling)), *(part for part in tree.parts if part not in optional)])
+
+
+def _is_plain(tree: Node) -> bool:
+    parts = tree.parts if isinstance(tree, And) else (tree,)
+    return not any(isinstance(part, Not | Or | Value | Range) or getattr(part, "field", None) for part in parts)

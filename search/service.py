@@ -1,0 +1,129 @@
+"""The one search function, behind the portal's pages, its feeds and exports, and the API."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from django.db import connection
+
+from harvest.models import Change, LogHead, Record, Repository
+from search.fields import BASIC_FACETS, FACETS
+from search.index.reader import Count, IndexUnavailable, Snapshot, snapshot
+from search.models import Collection
+from search.query import plan
+from search.query.parser import parse, parse_years
+from search.query.tree import EVERYTHING, NOTHING, Node, Not, Range, Value, all_of, any_of, sought
+from search.state import SearchState
+from search.text import title_key
+
+__all__ = ["IndexUnavailable", "Results", "search"]
+
+# With fewer full matches than this, partial ones follow.
+FEW = 10
+MOST_WITHDRAWN = 10_000
+
+
+@dataclass(frozen=True)
+class Results:
+    total: int = 0  # of full matches, which are also what the facets count
+    records: list[Record] = field(default_factory=list)
+    partial: list[Record] = field(default_factory=list)
+    facets: dict[str, list[Count]] = field(default_factory=dict)
+    next_after: int | None = None
+    query: Node = EVERYTHING
+    index: Snapshot | None = None  # None while the portal has no records
+
+
+def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS) -> Results:
+    """Raises IndexUnavailable while a missing or damaged index is being rebuilt."""
+    if not (index := current_index()):
+        return Results(facets={name: [] for name in facets})
+    tree = parse(state.q)
+    query = plan.matching(tree, state.q)
+    scope, filters = scope_of(state, index), _filters(state)
+    conditions = all_of([scope, *filters.values()])
+    matches = all_of([query, conditions])
+
+    offset, next_after, partial_ids = (state.page - 1) * state.size, None, []
+    if state.after is not None:
+        left, ids = index.hits(all_of([matches, Range("id", state.after + 1, None)]), state.size, sort="id")
+        total, left = index.count(matches), left - len(ids)
+    else:
+        if state.sort == "relevance" and query != EVERYTHING:
+            total, ids = index.hits(all_of([plan.ranked(query, state.q), conditions]), state.size, offset)
+        else:
+            total, ids = index.hits(matches, state.size, offset, "added" if state.sort == "relevance" else state.sort)
+        left = total - offset - len(ids)
+    if state.sort == "id" and ids and left > 0:
+        next_after = ids[-1]
+    is_few = total < min(FEW, state.size) and state.page == 1 and state.sort == "relevance"
+    if is_few and (looser := plan.loosened(tree)):
+        best = index.hits(all_of([looser, conditions]), state.size).ids
+        partial_ids = [pk for pk in best if pk not in ids][: state.size - len(ids)]
+
+    # A facet's own choices do not narrow its counts, so that more values can be added to them.
+    counts = index.facets(matches, [name for name in facets if name not in filters]) if total else {}
+    for name in set(facets) & set(filters):
+        others = [node for other, node in filters.items() if other != name]
+        counts |= index.facets(all_of([query, scope, *others]), [name])
+    records = hydrate([*ids, *partial_ids])
+    return Results(
+        total=total,
+        records=[record for record in records if record.pk not in partial_ids],
+        partial=[record for record in records if record.pk in partial_ids],
+        facets={name: counts.get(name, []) for name in facets},
+        next_after=next_after,
+        query=query if any(sought(query)) else EVERYTHING,
+        index=index,
+    )
+
+
+def current_index() -> Snapshot | None:
+    try:
+        return snapshot()
+    except IndexUnavailable:
+        if LogHead.current():
+            raise
+        return None
+
+
+def hydrate(ids: Iterable[int]) -> list[Record]:
+    """The live ones of these records, in this order. The index may lag; the database does not."""
+    if not (ids := list(ids)):
+        return []
+    records = {record.pk: record for record in Record.objects.live().filter(pk__in=ids)}
+    wanted = {record.repository_id for record in records.values()}
+    repositories = Repository.objects.defer("offered_sets", "offered_formats").order_by().in_bulk(wanted)
+    for record in records.values():
+        record.repository = repositories[record.repository_id]
+    return [records[pk] for pk in ids if pk in records]
+
+
+def scope_of(state: SearchState, index: Snapshot) -> Node:
+    """What a search looks among, before its words and filters."""
+    parts = [still_public(index)]
+    if state.collection:
+        saved = Collection.objects.filter(slug=state.collection).values_list("query", flat=True).first()
+        parts.append(NOTHING if saved is None else parse(saved))
+    if state.starts:
+        parts.append(Value("title_key", (title_key(state.starts),), is_prefix=True))
+    return all_of(parts)
+
+
+def still_public(index: Snapshot) -> Node:
+    """Rules out what was removed since the index's last commit, so that no count or facet value betrays it."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT record_id FROM harvest_change WHERE id > %s AND kind = %s LIMIT %s",
+            [index.position, Change.Kind.REMOVED.value, MOST_WITHDRAWN],
+        )
+        removed = tuple(row[0] for row in cursor.fetchall())
+    return Not(Value("id", removed)) if removed else EVERYTHING
+
+
+def _filters(state: SearchState) -> dict[str, Node]:
+    filters: dict[str, Node] = {}
+    for name, facet in FACETS.items():
+        if values := state.chosen(name):
+            years = (parse_years(value) or NOTHING for value in values)
+            filters[name] = any_of(years) if name == "year" else Value(facet.field, tuple(values))
+    return filters

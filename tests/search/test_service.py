@@ -1,0 +1,185 @@
+import pytest
+
+from search.forms import SearchForm
+from search.indexer import catch_up
+from search.service import IndexUnavailable
+from tests.factories import delete_record
+from tests.search.helpers import add, add_many, find, titles
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def library():
+    add(
+        "Coral reefs of the Red Sea",
+        creators=["Müller, Anna Lena"],
+        abstract="Warming bleaches corals.",
+        subjects=["Marine biology"],
+        year=2020,
+        date="2020-05",
+        languages=["eng"],
+        type="book",
+        access="open",
+        doi="10.1000/reef(2020)1",
+        identifiers=["isbn:9780262373258"],
+    )
+    add("A sea of red coral", "north", creators=["Okafor, Ben"], year=2020, date="2020-11-02", languages=["deu"])
+    add("Desert soils", "north", abstract="Far from any reef.", year=1999, date="1999", languages=["eng", "fra"])
+    add("Undated notes", publisher="Coral Press", type="book")
+    catch_up()
+
+
+REEFS, SEA, SOILS, NOTES = "Coral reefs of the Red Sea", "A sea of red coral", "Desert soils", "Undated notes"
+
+
+def test_queries_match_what_their_syntax_says(library):
+    expected = {
+        "": {REEFS, SEA, SOILS, NOTES},
+        "coral sea": {REEFS, SEA},
+        '"red sea"': {REEFS},
+        "“red coral”": {SEA},
+        "title:reef": {REEFS},
+        "abstract:reef": {SOILS},
+        "title:(desert OR notes)": {SOILS, NOTES},
+        "coral NOT sea": {NOTES},
+        "NOT coral": {SOILS},
+        "desert OR NOT coral": {SOILS},
+        "desert OR red AND okafor": {SOILS, SEA},
+        "(desert OR red) AND reef": {SOILS, REEFS},
+        "bleac*": {REEFS},
+        "year:1990..2000": {SOILS},
+        "year:2001..": {REEFS, SEA},
+        "coral 2020": {REEFS, SEA},
+        "repository:north language:eng": {SOILS},
+        'author:"Anna Lena Müller"': {REEFS},
+        '"Ben Okafor"': {SEA},
+        '"Okafor, Ben"': {SEA},
+        "https://doi.org/10.1000/REEF(2020)1.": {REEFS},
+        "Miller, A. (2021). Korallen im Meer. Springer. (doi:10.1000/reef(2020)1)": {REEFS},
+        "978-0-262-37325-8": {REEFS},
+        '((coral "sea AND': {REEFS, SEA},
+        "?!": set(),
+    }
+    assert {q: set(titles(q)) for q in expected} == expected
+
+
+def test_every_script_is_found_however_it_is_typed():
+    typed = {
+        "Die Straße": "STRASSE",
+        "Mu\u0308ller": "müller",
+        "Łódź": "lodz",
+        "Οδύσσεια ΛΟΓΟΣ": "ΟΔΥΣΣΕΙΑ λόγος",
+        "İstanbul": "istanbul",
+        "Ёлка": "елка",
+        "हिन्दी साहित्य": "हिन्दी",
+        "كِتَاب": "كتاب",
+        "Tiếng Việt": "tieng viet",
+        "eﬃcient hy\xadphen": "efficient hyphen",
+        "基于机器学习的方法": "機器學習",
+        "臺灣歷史研究": "历史",
+        "日本語のテキスト解析": "ﾃｷｽﾄ",
+        "도서관의 미래": "도서관",
+        "ประวัติศาสตร์ไทย": "ไทย",
+        "猫和BERT模型": "猫 bert",
+    }
+    add_many([{"title": title} for title in [*typed, "学习机器", "हिन्दू"]])
+    catch_up()
+    assert {title: titles(q) for title, q in typed.items()} == {title: [title] for title in typed}
+
+
+@pytest.mark.parametrize("forms", [("study", "studies"), ("run", "running"), ("possible", "possibility")])
+def test_a_word_finds_its_other_forms_and_ranks_its_own_first(forms):
+    add_many([{"title": "Paper", "abstract": f"About {form}"} for form in [forms[0]] * 5 + [forms[1]]])
+    catch_up()
+    for form in forms:
+        found = [record.description.abstract for record in find(form).records]
+        assert (len(found), found[0]) == (6, f"About {form}")
+
+
+def test_a_pasted_title_comes_first_even_if_it_reads_as_syntax():
+    pasted = ["To be OR NOT to be", "Subject: a type:theory primer", "Robotics"]
+    add_many([{"title": title} for title in pasted] + [{"title": "Robotics robotics", "abstract": "Robotics"}])
+    catch_up()
+    assert [titles(title)[0] for title in pasted] == pasted
+
+
+def test_partial_matches_follow_few_full_ones_and_are_not_counted(library):
+    results = find("red sea reefs")
+    assert (results.total, [record.description.title for record in results.partial]) == (1, [SEA, SOILS])
+
+
+def test_partial_matches_respect_negations_and_filters(library):
+    partial = find("coral reef zebra NOT okafor", repository="north").partial
+    assert [record.description.title for record in partial] == [SOILS]
+
+
+def test_values_of_one_facet_widen_and_facets_narrow(library):
+    assert set(titles(language=["deu", "fra"])) == {SEA, SOILS}
+    assert titles(language=["deu", "fra"], year="2010..2020") == [SEA]
+
+
+def test_a_facet_counts_as_if_its_own_choice_were_not_made(library):
+    facets = find(language="deu").facets
+    assert facets["language"] == [("eng", 2), ("deu", 1), ("fra", 1)]
+    assert facets["repository"] == [("north", 1)]
+
+
+def test_facet_counts_are_exact_across_segments():
+    # The first segment has too many commoner subjects to report this one.
+    add_many([{"subjects": ["common"]}] + [{"subjects": [f"local {n}" for n in range(100)]}] * 2)
+    catch_up()
+    add_many([{"subjects": ["common"]}] * 5)
+    catch_up()
+    assert find().facets["subject"][0] == ("common", 6)
+
+
+def test_sorting_puts_records_without_the_value_last(library):
+    assert titles(sort="newest") == [SEA, REEFS, SOILS, NOTES]
+    assert titles(sort="oldest") == [SOILS, REEFS, SEA, NOTES]
+    assert titles(sort="title") == [SEA, REEFS, SOILS, NOTES]
+
+
+def test_a_cursor_yields_each_record_once_while_records_change():
+    ids = add_many([{"title": "Tide"}] * 25)
+    catch_up()
+    results = find("tide", sort="id", size=10)
+    seen = [record.pk for record in results.records]
+    while results.next_after:
+        add("Tide, revised", key="oai:sample:0")
+        catch_up()
+        results = find("tide", after=results.next_after, size=10)
+        seen += [record.pk for record in results.records]
+    assert (seen, results.total) == (ids, 25)
+
+
+def test_a_removed_record_leaves_results_and_facets_before_the_index_knows(library):
+    delete_record(find("okafor").records[0])
+    results = find("sea")
+    assert (results.total, len(results.records), results.facets["creator"]) == (1, 1, [("Müller, Anna Lena", 1)])
+
+
+def test_an_empty_portal_needs_no_index():
+    assert find("anything").total == 0
+
+
+def test_a_missing_index_is_not_passed_off_as_no_results():
+    add("Stored")
+    with pytest.raises(IndexUnavailable):
+        find("stored")
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"q": "a" * 1001}, "1000 characters"),
+        ({"q": "(" * 11 + "a"}, "10 levels"),
+        ({"q": "a " * 201}, "too many words"),
+        ({"q": "ab* " * 11}, "at most 10 words"),
+        ({"page": 501}, "first 10,000"),
+        ({"year": "soon"}, "such as 2020"),
+        ({"type": [str(n) for n in range(51)]}, "50 filters"),
+    ],
+)
+def test_a_search_past_a_limit_is_refused_with_the_limit(parameters, message):
+    assert message in SearchForm(parameters).errors.as_text()
