@@ -2,7 +2,6 @@
 
 from lxml import etree
 
-from harvest.metadata.cleaning import clean
 from harvest.metadata.description import Description
 from harvest.metadata.formats import is_known, read_fields
 
@@ -11,4 +10,7 @@ __all__ = ["Description", "describe", "is_known"]
 
 def describe(root: etree._Element) -> Description:
     """Never raises. A format that we do not know gives an empty description."""
+    # Every command imports this package with the models, and most never clean a record.
+    from harvest.metadata.cleaning import clean
+
     return clean(read_fields(root))

@@ -134,7 +134,7 @@ def _links(fields: Fields, description: Description) -> None:
         elif not description.source and not (identifier and " " not in value) and not value.startswith("http"):
             description.source = value
 
-    page, documents = links.sort_links(urls, related_urls) if urls else (None, [])
+    page, documents = links.sort_links(urls, related_urls) if urls or related_urls else (None, [])
     if "landing" in fields:
         page = next(filter(None, map(links.web_address, fields["landing"])), page)
     if "document" in fields:

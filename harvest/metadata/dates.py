@@ -21,7 +21,7 @@ _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T?\d{6}(?:\.\d+)?Z?)?")
 _YEAR_LAST = re.compile(r"(?:(\d\d?)([-/.]) ?)?(\d\d?)[-/.] ?(\d{4})(?: \d\d?:\d\d.*)?")
 _EAST_ASIAN = re.compile(rf"({'|'.join(ERAS)})? ?(\d{{1,4}}|元) ?[年년](?: ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?)?")
 _ISO_INSIDE = re.compile(r"(?<!\d)(\d{4})-(\d\d)(?:-(\d\d))?(?!\d)")
-_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d|'?s\b)")
+_YEAR = re.compile(r"(?<![\d:=])(?:1\d|20)\d\d(?!\d)")
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[+-]\d{4})?")
 _OTHER_CALENDAR = re.compile(r"\d{4} ?(?:A\.? ?H\b|H\b|هـ?|B\.? ?C\b|B\.?C\.?E|BP\b|v\. ?Chr)|\bA\.?H\.? ?\d{4}")
 _OPEN_ENDED = re.compile(r"\b(?:before|after|pre|post|vor|nach|avant|apr[eè]s|antes)\b", re.I)
@@ -116,15 +116,18 @@ date_in = Memo(_read)
 
 
 def publication_date(values: list[str]) -> str | None:
-    """The earliest date, since deposit and release come later. One with a time of day is the last resort."""
+    """As a rule the earliest, since deposit and release come later. One with a time of day is the last resort."""
     if len(values) == 1:
         dated = date_in[values[0]]
         return dated.iso if dated else None
-    dates = sorted(filter(None, map(date_in.__getitem__, values)))
+    dates = list(filter(None, map(date_in.__getitem__, values)))
     if not dates:
         return None
-    is_moment, best = dates[0]
-    for other in dates[1:]:
+    is_moment, best = min(dates)
+    if len(dates) > 3 and dates[0].is_moment and dates[1].is_moment:
+        # DSpace gives two times of deposit, then the date of issue, and only then that of submission.
+        best = next((each.iso for each in dates if not each.is_moment and each.iso <= dates[0].iso), best)
+    for other in sorted(dates):
         if other.is_moment == is_moment and other.iso.startswith(best):
             best = other.iso
     return best

@@ -1,6 +1,7 @@
 """Languages as ISO 639-3 codes: from codes, URIs and names, or detected from text."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 import pycld2
@@ -9,9 +10,11 @@ from harvest.metadata.memo import Memo
 from harvest.metadata.text import fold
 from harvest.metadata.vocabulary import LONGEST_TERM, locale_data
 
-SAMPLE_LENGTH = 200
+# Longer samples cost more and agree less with what repositories state: abstracts are often translations.
+SAMPLE_LENGTH = 120
 
 NO_LANGUAGE = {"und", "zxx", "mis", "mul", "other", "others", "otro", "outro", "unknown", "none", "n a", "na", "null"}
+NO_LANGUAGE |= {"multiple", "multiple languages", "multilingual", "undetermined", "undefined", "not applicable"}
 SAME_AS = (
     # Withdrawn codes.
     {"iw": "heb", "in": "ind", "ji": "yid", "jw": "jav", "mo": "ron", "mol": "ron", "scc": "srp", "scr": "hrv"}
@@ -52,7 +55,7 @@ def _read(value: str) -> tuple[str, ...] | None:
     """The codes that a value names: none if it says there is no one language, and None if it is not understood."""
     if len(value) > LONGEST_TERM:
         return None
-    value = value.lower()
+    value = unicodedata.normalize("NFKC", value).lower()
     if value.startswith(("http://", "https://", "info:")):
         value = re.split("[/#=]", value.rstrip("/").removesuffix(".html"))[-1]
     if fold(value) in NO_LANGUAGE or not fold(value):
@@ -60,13 +63,16 @@ def _read(value: str) -> tuple[str, ...] | None:
     if code := _one(value):
         return (code,)
     parts = [part.strip() for part in _SEPARATOR.split(_REMARK.sub("", value)) if part.strip()]
-    if len(parts) == 1 and re.fullmatch(r"[a-z]{3}(?: ?[a-z]{3})+", parts[0]):
-        # MARC runs its three-letter codes together.
-        run = re.findall("[a-z]{3}", parts[0])
+    if len(parts) == 1 and re.fullmatch(r"[a-z ]+", parts[0]):
+        # Codes may be parted by spaces or, in MARC, by nothing.
+        run = re.findall("[a-z]{1,3}", parts[0])
         if all(code in _common_codes() for code in run):
             parts = run
-    codes = [code for part in parts if (code := _one(part))]
-    return tuple(dict.fromkeys(codes)) if codes and len(codes) == len(parts) else None
+    known = {part: code for part in parts if (code := _one(part))}
+    if any(part not in known for part in parts):
+        # Beside words that we do not know, a name is still a name, but three letters may be anything.
+        known = {part: code for part, code in known.items() if len(part) > 3 or not part.isascii()}
+    return tuple(dict.fromkeys(known.values())) or None
 
 
 def _one(value: str) -> str | None:
@@ -93,7 +99,7 @@ def _codes() -> dict[str, str]:
 def _common_codes() -> set[str]:
     from iso639 import ALL_LANGUAGES
 
-    return {code for each in ALL_LANGUAGES if each.part1 for code in (each.part3, each.part2b) if code}
+    return {code for each in ALL_LANGUAGES if each.part1 for code in (each.part1, each.part3, each.part2b) if code}
 
 
 @cache

@@ -9,6 +9,7 @@ _URL = re.compile(r"""https?://[\w\[][\w.:\[\]-]*+(?:[/?#][^\s<>"\x00-\x1f\x7f-\
 _FILE_ENDINGS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".ps", ".ps.gz", ".djvu", ".txt", ".ppt", ".pptx")
 _PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif")
 _FILE_PATH = re.compile(r"/(?:bitstreams?/|article/download/|viewcontent(?:\.cgi|/)|pdf/\d|document$)")
+_EPRINTS_PAGE = re.compile(r"https?://[^/]+/(?:id/eprint/)?\d+/")
 RESOLVERS = {
     "doi": "https://doi.org/",
     "hdl": "https://hdl.handle.net/",
@@ -57,14 +58,21 @@ def sort_links(own: list[str], related: list[str]) -> tuple[str | None, list[str
             documents.append(url)
         elif not is_picture(url):
             pages.append(url)
-    # The repository's own page has the copy that it holds; a DOI may lead to a publisher's paywall.
-    page = next((url for url in pages if "doi.org/" not in url), None)
+    if len(pages) > 1:
+        pages.sort(key=_page_rank)
+    page = pages[0] if pages and "doi.org/" not in pages[0] else None
     for url in related:
         if page and url.startswith(page.rstrip("/") + "/") and url.rstrip("/") != page.rstrip("/"):
             documents.append(url)  # as OJS lists its files
-        elif not page and documents and url.count("/") > 2 and _is_page_of(url, documents[0]):
+        elif not page and (_is_page_of(url, documents[0]) if documents else _EPRINTS_PAGE.fullmatch(url)):
             page = url  # as EPrints gives its page
     return page or next(iter(pages), None), documents
+
+
+def _page_rank(url: str) -> tuple[bool, bool, bool]:
+    # The repository's own page has the copy that it holds, where a DOI may lead to a paywall.
+    is_home_page = url.rstrip("/").count("/") == 2
+    return is_home_page, "doi.org/" in url, "handle" not in url
 
 
 def _is_page_of(url: str, document: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from harvest.metadata.coar import TYPES
 from harvest.metadata.memo import Memo
+from harvest.metadata.text import fold
 from harvest.metadata.vocabulary import LONGEST_TERM, term_key, terms
 
 # These say little, so any other type of the same record wins.
@@ -13,9 +14,11 @@ VAGUE = ("text", "other")
 ONLY_ALONE = {
     *("data", "text", "other", "others", "misc", "score", "figure", "conference", "journal", "film", "manual", "comm"),
     *("talk", "speech", "serial", "partition", "letter", "review", "editorial", "documentation", "hdr", "phd", "som"),
+    *("document", "doctoral", "poster", "paper", "proceeding", "revista", "revue", "zeitschrift", "rivista"),
 }
 _BY_CODE = {each.code: each.label for each in TYPES.values()}
 _PREFIX = re.compile(r"^(?:(?:https?|info):\S*[/#]|[a-z-]+:(?=\S))")
+_CONFERENCE = re.compile("[ck]onferen|congres|kongres|colloqu|symposi")
 _PARTS = re.compile(r"[;,/|:()\[\]]| [-–] ")
 
 
@@ -25,30 +28,35 @@ def _bare(value: str) -> str:
 
 def _read_type(value: str) -> str | None:
     value = _bare(value)
-    known = terms("types")
-    key = term_key(value)
-    if label := _BY_CODE.get(value.lower()) or known.get(key) or known.get(key.replace(" ", "")):
+    if label := _BY_CODE.get(value.lower()) or _term(term_key(value)):
         return label
-    if key in TYPES:
-        return key
-    return most_specific(filter(None, (_in_phrase(term_key(part)) for part in _PARTS.split(value))))
+    parts = [key for part in _PARTS.split(value) if (key := fold(part))]
+    if all(labels := [_term(part) for part in parts]):
+        return most_specific(filter(None, labels))
+    return most_specific(filter(None, map(_in_phrase, parts)))
+
+
+def _term(key: str) -> str | None:
+    known = terms("types")
+    singular = " ".join(word.removesuffix("s") for word in key.split())
+    return key if key in TYPES else known.get(key) or known.get(key.replace(" ", "")) or known.get(singular)
 
 
 def _in_phrase(key: str) -> str | None:
     """The type that a phrase such as "refereed conference paper" names, unless it names unrelated ones."""
-    known = terms("types")
-    if label := known.get(key) or (key in TYPES and key):
-        return label
     words, found, start = key.split(), [], 0
     while start < len(words):
         for end in range(min(len(words), start + 5), start, -1):
-            if (phrase := " ".join(words[start:end])) in known and phrase not in ONLY_ALONE:
-                found.append(known[phrase])
+            phrase = " ".join(words[start:end])
+            if phrase not in ONLY_ALONE and phrase.removesuffix("s") not in ONLY_ALONE and (label := _term(phrase)):
+                found.append(label)
                 start = end - 1
                 break
         start += 1
     best = most_specific(found)
-    return best if best and all(label in _lineage(best) for label in found) else None
+    if not best or any(label not in _lineage(best) for label in found):
+        return None
+    return "conference paper" if best == "journal article" and _CONFERENCE.search(key) else best
 
 
 def _lineage(label: str) -> list[str]:

@@ -13,6 +13,7 @@ _BLOCK_TAG = re.compile(rf"</?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(rf"<(/?)((?:jats|mml|st1):[\w-]++|{_INLINE}){_ATTRIBUTES}", re.I)
 _HIDDEN = re.compile(r"<(script|style)\b[^<>]*+>[^<]*+</\1>|<!--[^<>]*?-->", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)?")
+_ENTITY_START = re.compile(r"&[#\w]{2,32};")
 _PARAGRAPH = re.compile(r"\n[ \t\r]*+\n")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff]")
 
@@ -25,8 +26,8 @@ _WORDS = re.compile(r"[^\W_]+")
 
 
 def needs_repair(text: str) -> bool:
-    """A cheap test that lets most text by."""
-    if "<" in text or "\n" in text or "\t" in text or "\r" in text or "  " in text or ("&" in text and ";" in text):
+    """A cheap test that lets most text by. Each search is for one character, which is done at memory speed."""
+    if "<" in text or "\n" in text or "\t" in text or "\r" in text or ("&" in text and _ENTITY_START.search(text)):
         return True
     if text.isascii():
         return False
@@ -41,9 +42,10 @@ def _is_garbled(encoded: bytes) -> bool:
 
 def clean_lines(values: list[str]) -> list[str]:
     """Each value as one line of plain text. Those that come to nothing are left out."""
-    if not needs_repair("|".join(values)):
+    joined = "|".join(values)
+    if "  " not in joined and not needs_repair(joined):
         return values
-    lines = (" ".join(_repair(value).split()) if needs_repair(value) else value for value in values)
+    lines = (" ".join((_repair(value) if needs_repair(value) else value).split()) for value in values)
     return [line for line in lines if line]
 
 

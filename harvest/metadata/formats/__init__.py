@@ -1,26 +1,39 @@
-"""Metadata formats. Each module here has `NAMESPACES` and `read(root) -> Fields`, and is found by being here."""
+"""Metadata formats. Each module here has `NAMESPACES` and `read(root) -> Fields`, and is found by being here.
+
+A module may also set `IS_CONTAINER`, if it wraps other formats, and `PARTS`, the names of its elements
+that containers are known to hold without their root.
+"""
 
 import pkgutil
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from lxml import etree
 
+from harvest.metadata.elements import local_name
 from harvest.metadata.fields import Fields
 from harvest.metadata.memo import Memo
 
-Reader = Callable[[etree._Element], Fields]
-
 
 def is_known(namespace: str) -> bool:
-    return _key(namespace) in _readers()
+    return _key(namespace) in _modules()
 
 
 def read_fields(root: etree._Element) -> Fields:
     """The raw fields of a record. None are read from a format that we do not know."""
-    if reader := _reader_by_tag[root.tag] if isinstance(root.tag, str) else None:
-        return reader(root)
+    module = _module_by_tag[root.tag] if isinstance(root.tag, str) else None
+    return module.read(root) if module else {}
+
+
+def read_wrapped(holder: etree._Element) -> Fields:
+    """The fields of the metadata that a container holds: a whole record, or its elements with no root."""
+    for child in holder.iterchildren(etree.Element):
+        module = _module_by_tag[child.tag]
+        if module and not getattr(module, "IS_CONTAINER", False):
+            is_part = local_name(child) in getattr(module, "PARTS", ())
+            fields: Fields = module.read(holder if is_part else child)
+            return fields
     return {}
 
 
@@ -30,9 +43,9 @@ def _key(namespace: str) -> str:
 
 
 @cache
-def _readers() -> dict[str, Reader]:
+def _modules() -> dict[str, ModuleType]:
     modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-    return {_key(namespace): module.read for module in modules for namespace in module.NAMESPACES}
+    return {_key(namespace): module for module in modules for namespace in module.NAMESPACES}
 
 
-_reader_by_tag = Memo(lambda tag: _readers().get(_key(tag[1:].partition("}")[0])) if tag[0] == "{" else None)
+_module_by_tag = Memo(lambda tag: _modules().get(_key(tag[1:].partition("}")[0])) if tag[0] == "{" else None)

@@ -2,6 +2,7 @@
 
 from lxml import etree
 
+from harvest.metadata.elements import text_of
 from harvest.metadata.fields import Fields
 from harvest.metadata.memo import Memo
 
@@ -13,11 +14,17 @@ NAMESPACES = [
     "http://worldcat.org/xmlschemas/qdc-1.0/",
     "http://epubs.cclrc.ac.uk/xmlns/qdc/",
     "http://www.bepress.com/OAI/2.0/qualified-dublin-core/",
+    "http://www.bl.uk/namespaces/oai_dcq/",
+    "http://oai.base-search.net/base_dc/",
 ]
 
 SAME_NAME = "title alternative creator contributor abstract description subject publisher source issued date language"
 TERMS = {name: name for name in f"{SAME_NAME} type rights identifier relation".split()} | {
     "created": "date",
+    # bepress names its elements as DSpace does its fields.
+    "date.created": "date",
+    "description.abstract": "abstract",
+    "rights.license": "rights",
     "datecopyrighted": "date",
     "accessrights": "rights",
     "license": "rights",
@@ -26,15 +33,18 @@ TERMS = {name: name for name in f"{SAME_NAME} type rights identifier relation".s
     **dict.fromkeys(["references", "isreferencedby", "replaces", "isreplacedby", "requires"], "relation"),
 }
 
+PARTS = {*TERMS, "accessRights", "available", "dateAccepted", "modified", "format", "coverage"}
+
 _field_by_tag = Memo(lambda tag: TERMS.get(tag.rpartition("}")[2].lower()))
 
 
 def read(root: etree._Element) -> Fields:
     # Most records of most harvests pass through this loop, so it calls no helper.
     fields: Fields = {}
-    for element in root.iterchildren(etree.Element):
-        if name := _field_by_tag[element.tag]:
-            value = "".join(element.itertext()) if len(element) else element.text
+    for element in root:
+        tag = element.tag
+        if isinstance(tag, str) and (name := _field_by_tag[tag]):
+            value = text_of(element) if len(element) else element.text
             if value and (value := value.strip()):
                 if name in fields:
                     fields[name].append(value)
