@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from harvest.scheduling.core.profile import SLOT, Floats, fit, pending_after
 from harvest.scheduling.core.rules import DAY
-
-Floats = NDArray[np.float64]
 
 MOST_BURSTS = 600
 MOST_BLIND_SPANS = 60
@@ -31,6 +29,7 @@ class Rhythm:
     since: float | None = None  # the history starts here
     until: float | None = None  # the last complete harvest
     by_day: bool = False  # its datestamps have no time of day
+    _fitted: tuple[Floats, Floats | None] | None = field(default=None, repr=False)  # bursts, and their profile
 
     def observe(self, datestamps: Iterable[float], at: float, gap: float, *, rewritten: bool = False) -> None:
         """Takes in a complete harvest, with the datestamps of the records whose content it found changed.
@@ -94,6 +93,22 @@ class Rhythm:
             watched -= np.diff(np.exp(-blind / memory)).sum()
         period = float(memory * watched / np.exp(-ages / memory).sum())
         return max(period, DAY if self.by_day else gap)
+
+    def profile(self, gap: float) -> Floats | None:
+        if self._fitted is None or self._fitted[0] is not self.bursts:
+            self._fitted = self.bursts, fit(self.updates(gap), self.by_day)
+        return self._fitted[1]
+
+    def expected_lag(self, u: float, gap: float, now: float) -> float:
+        """The age of the oldest update not yet harvested, if updates come by chance at the rate of the profile."""
+        if self.until is None or now <= self.until:
+            return 0.0
+        away, profile = now - self.until, self.profile(gap)
+        if profile is None:
+            return float(away + u * np.expm1(-away / u))
+        waits, pending = pending_after(self.until, profile, int(away // SLOT) + 1)
+        behind = -np.expm1(-pending / u)  # the chance of an update by then
+        return float(np.diff(np.minimum(waits, away)) @ (behind[1:] + behind[:-1]) / 2)
 
     def _add(self, datestamps: list[float], gap: float) -> None:
         kept = int(np.searchsorted(self.bursts[:, 1], datestamps[0] - gap))

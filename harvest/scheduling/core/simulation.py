@@ -8,7 +8,7 @@ from math import ceil
 
 import numpy as np
 
-from harvest.scheduling.core.rhythm import Floats
+from harvest.scheduling.core.profile import Floats
 from harvest.scheduling.core.rules import DAY, Rules
 from harvest.scheduling.core.scheduler import REVIEW_EVERY, Pace, Scheduler
 from harvest.scheduling.core.standing import Standing
