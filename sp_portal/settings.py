@@ -10,6 +10,7 @@ import environ
 import pysqlite3
 from django.utils.translation import gettext_lazy as _
 
+from sp_portal import __version__
 from sp_portal.home import open_home, secret_key
 from sp_portal.theme import UNFOLD  # noqa: F401
 
@@ -20,6 +21,7 @@ sys.modules["sqlite3.dbapi2"] = pysqlite3.dbapi2
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
+VERSION = __version__
 HOME = open_home()
 # A wheel keeps templates and static files inside this package; a checkout keeps them beside it.
 _package = Path(__file__).resolve().parent

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -27,12 +27,22 @@ class Lease:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.interrupted = threading.Event()
+        self.on_interrupt: Callable[[], None] | None = None  # ends a wait that the handler is in
         self._began = time.monotonic()
         self._seconds_before = job.seconds
 
     @property
     def should_yield(self) -> bool:
         return self.interrupted.is_set() or time.monotonic() - self._began > SLICE_SECONDS
+
+    def interrupt(self) -> None:
+        self.interrupted.set()
+        if self.on_interrupt:
+            self.on_interrupt()
+
+    def postpone(self, until: datetime) -> None:
+        """The next slice will not start sooner."""
+        self.job.not_before = until
 
     @contextmanager
     def commit(self) -> Iterator[None]:
@@ -43,9 +53,9 @@ class Lease:
             yield
             self._save()
 
-    def release(self, not_before: datetime | None = None) -> None:
+    def release(self) -> None:
         """Ends the slice; the job goes to the back of the queue."""
-        self._save(status=Job.Status.ASSIGNED, worker=None, not_before=not_before or self.job.not_before)
+        self._save(status=Job.Status.ASSIGNED, worker=None, not_before=max(self.job.not_before, timezone.now()))
 
     def finish(self, outcome: str) -> None:
         status = Job.Status.FAILED if outcome == Job.Outcome.INCOMPLETE else Job.Status.DONE

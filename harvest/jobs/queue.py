@@ -27,6 +27,7 @@ def assign(
     return Job.objects.create(
         kind=KINDS[kind].name,
         repository=repository,
+        endpoint=endpoint_of(repository.base_url) if repository and KINDS[kind].asks_repository else "",
         arguments=arguments,
         is_scheduled=is_scheduled,
         not_before=not_before or timezone.now(),
@@ -43,17 +44,12 @@ def claim(job: Job, worker: Worker) -> Lease | None:
                 status=Job.Status.ONGOING,
                 worker=worker,
                 slices=F("slices") + 1,
-                endpoint=endpoint_asked_by(job),
                 started_at=Coalesce("started_at", Value(now)),
             ):
                 return None
             return Lease(Job.objects.select_related("repository").get(pk=job.pk))
     except IntegrityError:
         return None
-
-
-def endpoint_asked_by(job: Job) -> str:
-    return endpoint_of(job.repository.base_url) if job.repository and KINDS[job.kind].asks_repository else ""
 
 
 def cancel(job: Job) -> bool:

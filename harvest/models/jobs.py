@@ -20,7 +20,6 @@ class Worker(models.Model):
     """A running process that has registered itself; see `harvest.jobs.registry`."""
 
     class Role(models.TextChoices):
-        CLUSTER = "cluster", _("task cluster")
         RUNNER = "runner", _("job runner")
         INDEXER = "indexer", _("indexer")
 

@@ -67,6 +67,7 @@ class Repository(models.Model):
     record_count = models.PositiveBigIntegerField(_("records"), default=0, editable=False)
     harvested_at = models.DateTimeField(_("last complete harvest"), null=True, editable=False)
     swept_at = models.DateTimeField(_("last sweep"), null=True, editable=False)
+    sweep_due_at = models.DateTimeField(_("next sweep"), null=True, editable=False)
     failures = models.PositiveIntegerField(_("failures in a row"), default=0, editable=False)
     retry_at = models.DateTimeField(_("next try"), null=True, editable=False)
 
@@ -81,6 +82,10 @@ class Repository(models.Model):
     @property
     def primary_store(self) -> "Store":
         return self.stores.get(is_primary=True)
+
+    @property
+    def has_seconds(self) -> bool:
+        return "T" in self.granularity
 
     def is_quiet(self, moment: datetime) -> bool:
         if self.quiet_from is None or self.quiet_until is None:

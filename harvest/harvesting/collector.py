@@ -1,0 +1,139 @@
+"""Brings one store's records in: the lists, then the records left for retry."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+import msgspec
+
+from harvest.harvesting import desk
+from harvest.harvesting.ledger import Ledger, Snapshot
+from harvest.harvesting.progress import Progress, Stage
+from harvest.jobs.lease import Lease
+from harvest.models import Store
+from harvest.oai.client import Client
+from harvest.oai.failures import BrokenReply, ProtocolError
+from harvest.oai.listing import Batch, Listing, ListState
+from harvest.oai.seen import Seen
+
+# Each harvest retries until this many have failed again, the longest untried first.
+RETRIES_THAT_MAY_FAIL = 20
+
+T = TypeVar("T")
+
+
+class Collector:
+    """Its generators yield wherever the harvest may pause. Use it in a `with` block."""
+
+    def __init__(self, lease: Lease, client: Client, store: Store, progress: Progress) -> None:
+        self.lease, self.client, self.store, self.progress = lease, client, store, progress
+        self.ledger = desk.call(Ledger, lease, store)
+        self.had = desk.call(self.ledger.seen)
+        self._writing: Future[None] | None = None
+        self._repairs = Counter(lease.job.repairs)
+        self._counts = {name: getattr(lease.job, name) for name in ("requests", "received", "expected")}
+
+    def __enter__(self) -> "Collector":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._await_writing()
+        for name, value in self._snapshot().job_fields.items():
+            setattr(self.lease.job, name, value)
+
+    def lists(self) -> Iterator[None]:
+        progress = self.progress
+        while progress.lists:
+            state = progress.lists[0]
+            listing = self._listing(state)
+            for batch in listing.batches():
+                self._observe(batch, state, len(listing.listed))
+                self.write(batch)
+                del batch  # not to be held through the next request
+                yield
+            if progress.stage == Stage.LIST:
+                progress.listed += len(listing.listed)
+                progress.watermarks[state.set_spec] = state.began
+            else:
+                progress.relisted += len(listing.listed)
+            progress.gaps += state.gaps
+            progress.listing += 1
+            del progress.lists[0]
+
+    def retries(self) -> Iterator[None]:
+        store, failed = self.store, 0
+        queue = store.retries.order_by("tried_at", "pk").values_list("oai_identifier", flat=True)
+        tried: set[str] = set()
+        while untried := [name for name in self.read(lambda: list(queue.all()[:100])) if name not in tried]:
+            for identifier in untried:
+                batch = Batch()
+                try:
+                    if item := self.client.get_record(identifier, store.prefix):
+                        batch.items.append(item)
+                    else:
+                        batch.failures[identifier] = "It is listed, but GetRecord says that it does not exist."
+                except (BrokenReply, ProtocolError) as failure:
+                    batch.failures[identifier] = failure.problem
+                self.write(batch)
+                if self.read(queue.filter(public_id=self.ledger.public_ids([identifier])[0]).exists):
+                    tried.add(identifier)
+                    failed += 1
+                if failed >= RETRIES_THAT_MAY_FAIL:
+                    return
+            if not failed:
+                yield
+
+    def write(self, batch: Batch) -> None:
+        """Returns at once, so that the next request overlaps the writing."""
+        self._await_writing()
+        give_back = self.client.hand_over()
+        self._writing = desk.submit(self.ledger.write, batch, self._snapshot())
+        self._writing.add_done_callback(lambda _: give_back())
+
+    def read(self, work: Callable[..., T], *arguments: Any) -> T:
+        self._await_writing()
+        return desk.call(work, *arguments)
+
+    def commit(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Does `work`, which may advance the progress, in one transaction with the checkpoint."""
+
+        def committed() -> T:
+            with self.lease.commit():
+                result = work(*arguments)
+                self.ledger.save(self._snapshot())
+                return result
+
+        return self.read(committed)
+
+    def _listing(self, state: ListState) -> Listing:
+        def seen(**which: int) -> Seen:
+            return self.read(lambda: self.ledger.seen(listing=self.progress.listing, **which))
+
+        with_time = self.store.repository.has_seconds
+        return Listing(self.client, self.store.prefix, with_time, state, self.had, seen(), seen(serial=state.serial))
+
+    def _observe(self, batch: Batch, state: ListState, listed: int) -> None:
+        progress = self.progress
+        for item in batch.items:
+            if not item.identifier:
+                progress.nameless += 1
+            elif item.metadata is not None and not item.is_deleted:
+                progress.witness = item.identifier
+        if progress.stage == Stage.LIST and self.store.is_primary:
+            self._counts["received"] = progress.listed + listed
+            self._counts["expected"] = progress.listed + state.expected if state.expected else None
+
+    def _await_writing(self) -> None:
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
+
+    def _snapshot(self) -> Snapshot:
+        client = self.client
+        self._repairs += client.repairs
+        self._counts["requests"] += client.requests
+        client.repairs.clear()
+        client.requests = 0
+        fields = self._counts | {"repairs": dict(self._repairs)}
+        return Snapshot(msgspec.to_builtins(self.progress), fields, sorted(map(str, client.quirks)))
