@@ -9,12 +9,14 @@ from harvest.models import Record
 
 def record_json(record: Record) -> dict[str, Any]:
     """For a live record, loaded with `select_related("repository")`."""
+    described = msgspec.structs.asdict(record.description)
+    del described["unmapped"]  # for staff only
     return {
         "id": record.public_id,
         "work": record.public_id,
         "repository": record.repository.slug,
         "oai_identifier": record.oai_identifier,
-        **msgspec.to_builtins(msgspec.structs.asdict(record.description)),
+        **described,
         "provenance": {
             "base_url": record.repository.base_url,
             "source_datestamp": record.source_datestamp or None,

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from access_log.counter import counter
 from sp_portal.samples.provider import SampleRepository
 from sp_portal.samples.server import SampleServer
 
@@ -19,7 +20,8 @@ def home(settings, tmp_path):
     """Each test has a data folder, and so an index, of its own."""
     settings.HOME = tmp_path / "home"
     settings.HOME.mkdir()
-    return settings.HOME
+    yield settings.HOME
+    counter.discard()
 
 
 @pytest.fixture

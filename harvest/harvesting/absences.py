@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from harvest.bulk import ROWS_A_STATEMENT, batches, select_in, upsert
-from harvest.models import Absence, Change, Event, Job, Original, Record, Removal, Store
+from harvest.models import Absence, Change, Event, Job, Original, Record, Removal, Repository, Store
 from harvest.notices.events import announce, close_incident
 from harvest.oai.seen import Seen, key_of
 from harvest.records import Edit, write_records
@@ -62,7 +62,8 @@ def allowance(store: Store) -> int:
         removal__decided_at=None,
         removal__created_at__gte=timezone.now() - HOLD_PERIOD,
     ).count()
-    return max(0, limit_for(store.originals.filter(is_deleted=False).count() + lately) - lately)
+    records = Repository.objects.values_list("record_count", flat=True).get(pk=store.repository_id)
+    return max(0, limit_for(records + lately) - lately)
 
 
 def limit_for(records: int) -> int:

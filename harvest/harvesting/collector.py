@@ -13,12 +13,12 @@ from harvest.harvesting.progress import Progress, Stage
 from harvest.jobs.lease import Lease
 from harvest.models import Store
 from harvest.oai.client import Client
-from harvest.oai.failures import BrokenReply, ProtocolError
-from harvest.oai.listing import Batch, Listing, ListState
+from harvest.oai.failures import BrokenReply, Failure, Interrupted, ProtocolError
+from harvest.oai.listing import Batch, Listing, ListState, fetch
 from harvest.oai.seen import Seen
 
 # Each harvest retries until this many have failed again, the longest untried first.
-RETRIES_THAT_MAY_FAIL = 20
+RETRIES_THAT_MAY_FAIL = 10
 
 T = TypeVar("T")
 
@@ -37,10 +37,10 @@ class Collector:
     def __enter__(self) -> "Collector":
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._await_writing()
-        for name, value in self._snapshot().job_fields.items():
-            setattr(self.lease.job, name, value)
+        if isinstance(error, GeneratorExit | Failure | Interrupted):
+            self.commit(lambda: None)  # not every step writes, yet none need be repeated
 
     def lists(self) -> Iterator[None]:
         progress = self.progress
@@ -67,28 +67,20 @@ class Collector:
         tried: set[str] = set()
         while untried := [name for name in self.read(lambda: list(queue.all()[:100])) if name not in tried]:
             for identifier in untried:
-                batch = Batch()
-                try:
-                    if item := self.client.get_record(identifier, store.prefix):
-                        batch.items.append(item)
-                    else:
-                        batch.failures[identifier] = "It is listed, but GetRecord says that it does not exist."
-                except (BrokenReply, ProtocolError) as failure:
-                    batch.failures[identifier] = failure.problem
-                self.write(batch)
+                self.write(fetch(self.client, identifier, store.prefix))
                 if self.read(queue.filter(public_id=self.ledger.public_ids([identifier])[0]).exists):
                     tried.add(identifier)
                     failed += 1
                 if failed >= RETRIES_THAT_MAY_FAIL:
                     return
-            if not failed:
-                yield
+                if not failed:  # a slice that ended among failures would begin with them again
+                    yield
 
     def write(self, batch: Batch) -> None:
         """Returns at once, so that the next request overlaps the writing."""
         self._await_writing()
         give_back = self.client.hand_over()
-        self._writing = desk.submit(self.ledger.write, batch, self._snapshot())
+        self._writing = desk.submit(self.ledger.write, batch, self.snapshot())
         self._writing.add_done_callback(lambda _: give_back())
 
     def read(self, work: Callable[..., T], *arguments: Any) -> T:
@@ -101,7 +93,7 @@ class Collector:
         def committed() -> T:
             with self.lease.commit():
                 result = work(*arguments)
-                self.ledger.save(self._snapshot())
+                self.ledger.save(self.snapshot())
                 return result
 
         return self.read(committed)
@@ -129,7 +121,7 @@ class Collector:
         if writing:
             writing.result()
 
-    def _snapshot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         client = self.client
         self._repairs += client.repairs
         self._counts["requests"] += client.requests

@@ -1,6 +1,7 @@
 """The harvest job: each of a repository's stores in turn, the primary one first."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from datetime import timedelta
 from random import uniform
 
@@ -28,9 +29,9 @@ def run(lease: Lease) -> str | None:
     job, repository = lease.job, lease.job.repository
     assert repository
     try:
-        with client_for(repository) as client:
+        with client_for(repository) as client, closing(_steps(lease, client, repository)) as steps:
             lease.on_interrupt = client.interrupt
-            for _ in _steps(lease, client, repository):
+            for _ in steps:
                 job.checkpoint.pop("postponements", None)
                 if lease.should_yield:
                     return None
@@ -46,7 +47,7 @@ def run(lease: Lease) -> str | None:
         desk.close()
 
 
-def _steps(lease: Lease, client: Client, repository: Repository) -> Iterator[None]:
+def _steps(lease: Lease, client: Client, repository: Repository) -> Generator[None]:
     job = lease.job
     done = job.checkpoint.setdefault("stores", [])
     while store := desk.call(repository.stores.exclude(pk__in=done).first):
@@ -102,6 +103,7 @@ def _conclude(collector: Collector) -> None:
         store.sightings.all().delete()
         store.absences.filter(removal=None).delete()
         absences.recount(store)
+        collector.ledger.save(collector.snapshot())
         store.checkpoint = None
         if progress.gaps:
             _note_gap(job, store, progress.gaps[0])

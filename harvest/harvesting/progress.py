@@ -36,6 +36,7 @@ class Progress(Struct, omit_defaults=True):
     confirmed: int = 0
     skipped: int = 0  # left out of the list, yet live
     is_undecided: bool = False
+    is_unchecked: bool = False
     relisted: int = 0
     removal_id: int = 0
 

@@ -51,7 +51,9 @@ class Settlement:
         ):
             for pk, removal_id, cause, identifier in rows:
                 # Once a hold is certain, the rest can wait: approval checks each record again.
-                if removal_id or not self._must_hold():
+                if not removal_id and self._must_hold():
+                    progress.is_unchecked = True
+                else:
                     self._check_one(pk, identifier, cause == Change.Cause.ANNOUNCED, is_new=not removal_id)
                 progress.checked_to = pk
                 yield
@@ -153,9 +155,7 @@ class Settlement:
         store, progress = self.store, self.progress
         if not (found := store.absences.filter(removal=None).count()):
             return
-        # A hold cuts the checks short, so what it covers must never be removed from here.
-        allowance = absences.allowance(store)
-        if self._is_empty or max(found, progress.confirmed) > allowance:
+        if progress.is_unchecked or found > absences.allowance(store):
             absences.hold(store, self._is_empty, self.collector.lease.job.added)
         else:
             progress.removal_id = store.removals.create(status=Removal.Status.APPLIED).pk

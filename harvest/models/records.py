@@ -51,6 +51,10 @@ class Record(models.Model):
         indexes = [
             models.Index(fields=["last_change"], name="record_by_change"),
             models.Index(fields=["repository", "last_change"], name="record_by_repository"),
+            models.Index(fields=["repository", "id"], name="record_in_repository"),
+            models.Index(
+                fields=["repository"], condition=models.Q(was_live=True) & ~models.Q(status="live"), name="tombstones"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -59,6 +59,7 @@ class Client(Sickle):
         verify_tls: bool = True,
         retry_seconds: float = 5,
         attempts: int = 4,
+        longest_wait: float = LONGEST_WAIT,
         pause: float = 0,
         quirks: Iterable[str] = (),
         limits: Limits | None = None,
@@ -66,6 +67,7 @@ class Client(Sickle):
         super().__init__(base_url)
         self.headers = headers or {}
         self.retry_seconds, self.attempts, self.pause = retry_seconds, attempts, pause
+        self.longest_wait = longest_wait
         self.quirks = {quirk for quirk in Quirk if quirk in quirks}
         self.requests = 0
         self.repairs: Counter[str] = Counter()
@@ -100,7 +102,7 @@ class Client(Sickle):
             except Busy as busy:
                 wait = self.retry_seconds * UNTOLD_WAIT if busy.seconds is None else busy.seconds
                 told += 1
-                if told >= (self.attempts if busy.seconds is None else 3 * self.attempts) or wait > LONGEST_WAIT:
+                if told >= (self.attempts if busy.seconds is None else 3 * self.attempts) or wait > self.longest_wait:
                     raise
                 self.repairs["waited as asked"] += 1
                 self._wait(max(wait, self.retry_seconds / 5))

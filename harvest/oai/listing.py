@@ -90,6 +90,16 @@ class Batch:
     failures: dict[str, str] = field(default_factory=dict)  # by identifier
 
 
+def fetch(client: Client, identifier: str, prefix: str) -> Batch:
+    """One record that a list has named, or why it cannot be had."""
+    try:
+        if item := client.get_record(identifier, prefix):
+            return Batch(items=[item])
+        return Batch(failures={identifier: "It is listed, but GetRecord says that it does not exist."})
+    except (BrokenReply, ProtocolError) as failure:
+        return Batch(failures={identifier: failure.problem})
+
+
 @dataclass
 class Listing:
     client: Client
@@ -150,17 +160,11 @@ class Listing:
             key = key_of(header.identifier)
             if header.is_deleted or not header.identifier or key in self.had:
                 continue
-            batch = Batch(keys=[key])
-            try:
-                if item := self.client.get_record(header.identifier, self.prefix):
-                    batch.items.append(item)
-                else:
-                    batch.failures[header.identifier] = "It is listed, but GetRecord says that it does not exist."
-                failures_in_a_row = 0
-            except (BrokenReply, ProtocolError) as failure:
-                if (failures_in_a_row := failures_in_a_row + 1) > MAX_FAILURES_IN_A_ROW:
-                    raise  # GetRecord itself is broken
-                batch.failures[header.identifier] = failure.problem
+            batch = fetch(self.client, header.identifier, self.prefix)
+            failures_in_a_row = failures_in_a_row + 1 if batch.failures else 0
+            if failures_in_a_row > MAX_FAILURES_IN_A_ROW:
+                raise BrokenReply(f"GetRecord fails for one record after another. {batch.failures[header.identifier]}")
+            batch.keys = [key]
             self.client.repairs["record fetched by itself"] += 1
             query.singles += 1
             query.new += self.listed.add([key])
