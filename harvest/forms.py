@@ -1,5 +1,6 @@
 """Registering and changing a repository. The admin, `add_repository` and the CSV import share this form."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -126,12 +127,12 @@ class RepositoryForm(forms.ModelForm[Repository]):
         return values
 
     def save(self, commit: bool = True) -> Repository:
-        with transaction.atomic():
-            repository = super().save(commit=False)
-            if commit:
-                self.store()
-            return repository
+        repository = super().save(commit=False)
+        if commit:
+            self.store()
+        return repository
 
+    @transaction.atomic
     def store(self) -> None:
         repository, values = self.instance, self.cleaned_data
         prefixes = [values["format"], *values["other_formats"]]
@@ -201,10 +202,10 @@ class RepositoryForm(forms.ModelForm[Repository]):
             raise ValidationError({"format": message % {"count": lacking, "prefix": primary}})
 
 
-def free_slug(name: str, base_url: str) -> str:
+def free_slug(name: str, base_url: str, reserved: Iterable[str] = ()) -> str:
     stem = slugify(name) or slugify(host_and_port(base_url)[0].replace(".", "-")) or "repository"
     stem = stem if len(stem) <= 40 else stem[:41].rpartition("-")[0] or stem[:40]
-    taken = set(Repository.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    taken = {*reserved, *Repository.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
     return next(slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))) if slug not in taken)
 
 

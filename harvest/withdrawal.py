@@ -58,7 +58,9 @@ def undo(lease: Lease) -> str | None:
                 edits = edits_from_originals(repository, [original.record_id for original in originals])
             else:
                 edits = [Edit(original.record.public_id, original.record.oai_identifier) for original in originals]
-            lease.job.added += write_records(repository, edits, Change.Cause.UNDO, lease.job).kinds[Change.Kind.RESTORED]
+            lease.job.added += write_records(repository, edits, Change.Cause.UNDO, lease.job).kinds[
+                Change.Kind.RESTORED
+            ]
             lease.job.received += len(originals)
         if lease.should_yield:
             return None

@@ -23,7 +23,9 @@ def progress_display() -> Iterator[Callable[[list[Job]], None]]:
     from rich.console import Console
 
     columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn()
-    with progress.Progress(*columns, progress.TimeRemainingColumn(), console=Console(stderr=True), transient=True) as bars:
+    with progress.Progress(
+        *columns, progress.TimeRemainingColumn(), console=Console(stderr=True), transient=True
+    ) as bars:
         tasks: dict[int, progress.TaskID] = {}
 
         def report(jobs: list[Job]) -> None:

@@ -2,4 +2,58 @@
 
 from typing import Any
 
-UNFOLD: dict[str, Any] = {"SITE_TITLE": "SP Portal", "SITE_HEADER": "SP Portal"}
+from django.conf import settings
+from django.http import HttpRequest
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+
+def _page(title: StrOrPromise, icon: str, name: str, permission: str = "") -> dict[str, Any]:
+    def is_allowed(request: HttpRequest) -> bool:
+        return not permission or request.user.has_perm(permission)
+
+    return {"title": title, "icon": icon, "link": reverse_lazy(name), "permission": is_allowed}
+
+
+def _list(title: StrOrPromise, icon: str, model: str, verb: str = "view") -> dict[str, Any]:
+    app, name = model.split(".")
+    return _page(title, icon, f"admin:{app}_{name}_changelist", f"{app}.{verb}_{name}")
+
+
+NAVIGATION = [
+    {
+        "title": _("Harvesting"),
+        "items": [
+            _list(_("Repositories"), "database", "harvest.repository"),
+            _list(_("Jobs"), "sync", "harvest.job"),
+            _list(_("Removals"), "delete_sweep", "harvest.removal"),
+            _list(_("Records to retry"), "replay", "harvest.retry"),
+            _list(_("Workers"), "memory", "harvest.worker"),
+            _list(_("Events"), "notifications", "harvest.event"),
+            _list(_("Subscriptions"), "mail", "harvest.subscription", "change"),
+        ],
+    },
+    {
+        "title": _("Access"),
+        "items": [_list(_("Users"), "person", "auth.user"), _list(_("Groups"), "group", "auth.group")],
+    },
+]
+
+_LIGHTNESS = {50: 97, 100: 94, 200: 89, 300: 81, 400: 72, 500: 60, 600: 47, 700: 41, 800: 35, 900: 30, 950: 22}
+
+UNFOLD: dict[str, Any] = {
+    "SITE_TITLE": lambda request: settings.SITE_NAME,
+    "SITE_HEADER": lambda request: settings.SITE_NAME,
+    "SITE_SYMBOL": "local_library",
+    "SHOW_LANGUAGES": True,
+    "STYLES": [lambda request: static("staff/admin.css")],
+    "COLORS": {
+        "primary": {
+            str(shade): f"oklch({lightness}% {min(0.1, (100 - lightness) / 280):.3f} 238)"
+            for shade, lightness in _LIGHTNESS.items()
+        }
+    },
+    "SIDEBAR": {"navigation": NAVIGATION},
+}

@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from sp_portal.views import health
+
 urlpatterns = [
+    path("healthz", health),
     path("quality/", include("harvest.quality.urls")),
     path("admin/", admin.site.urls),
     path("dashboard/", include("harvest.scheduling.urls")),

@@ -22,6 +22,11 @@ def client_for(repository: Repository, **options: Any) -> Client:
 
 
 def request_headers() -> dict[str, str]:
-    contacts = [settings.SITE_URL and f"+{settings.SITE_URL}", settings.CONTACT_EMAIL and f"mailto:{settings.CONTACT_EMAIL}"]
-    headers = {"User-Agent": f"SP-Portal/{settings.VERSION} ({'; '.join(['OAI-PMH harvester', *filter(None, contacts)])})"}
+    contacts = [
+        settings.SITE_URL and f"+{settings.SITE_URL}",
+        settings.CONTACT_EMAIL and f"mailto:{settings.CONTACT_EMAIL}",
+    ]
+    headers = {
+        "User-Agent": f"SP-Portal/{settings.VERSION} ({'; '.join(['OAI-PMH harvester', *filter(None, contacts)])})"
+    }
     return headers | ({"From": settings.CONTACT_EMAIL} if settings.CONTACT_EMAIL else {})

@@ -13,7 +13,7 @@ from harvest.harvesting.progress import Progress, Stage
 from harvest.jobs.lease import Lease
 from harvest.models import Store
 from harvest.oai.client import Client
-from harvest.oai.failures import BrokenReply, Failure, Interrupted, ProtocolError
+from harvest.oai.failures import Failure, Interrupted
 from harvest.oai.listing import Batch, Listing, ListState, fetch
 from harvest.oai.seen import Seen
 

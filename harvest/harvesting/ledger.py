@@ -52,7 +52,9 @@ class Ledger:
             job.updated += kinds[Change.Kind.UPDATED]
             if batch.keys or deleted:
                 row = store.pk, snapshot.checkpoint.get("listing", 0), batch.serial, pack(batch.keys)
-                upsert(Sighting, "store_id listing serial packed deleted", [(*row, json.dumps(deleted) if deleted else "")])
+                upsert(
+                    Sighting, "store_id listing serial packed deleted", [(*row, json.dumps(deleted) if deleted else "")]
+                )
             self._update_retries([item.identifier for item in storable] + deleted, failures)
             if self.has_absences:
                 for public_ids in batches(self.public_ids([*(item.identifier for item in storable), *failures])):
@@ -77,7 +79,11 @@ class Ledger:
         """The identifiers announced as deleted so far, by the page."""
         pages = self.store.sightings.exclude(deleted="")
         for some in batches(list(pages.values_list("pk", flat=True)), 20):
-            yield [name for page in pages.filter(pk__in=some).values_list("deleted", flat=True) for name in json.loads(page)]
+            yield [
+                name
+                for page in pages.filter(pk__in=some).values_list("deleted", flat=True)
+                for name in json.loads(page)
+            ]
 
     def _update_retries(self, settled: list[str], failures: dict[str, str]) -> None:
         if self._has_retries:

@@ -45,13 +45,15 @@ def request_harvest(repository: Repository, sweep: bool = False, scheduled: bool
 def request_overdue() -> None:
     """Retries and sweeps do not wait for the repository's next turn in the schedule."""
     now = timezone.now()
-    overdue = Repository.objects.filter(Q(retry_at__lte=now) | Q(sweep_due_at__lte=now), status=Repository.Status.ACTIVE)
+    overdue = Repository.objects.filter(
+        Q(retry_at__lte=now) | Q(sweep_due_at__lte=now), status=Repository.Status.ACTIVE
+    )
     for repository in overdue.exclude(jobs__in=Job.objects.harvests().open()):
         request_harvest(repository, scheduled=True)
 
 
 def after_job(job: Job, **_: Any) -> None:
-    if job.repository and job.kind in (Job.HARVEST, Job.SWEEP):
+    if job.repository and job.is_harvest:
         _after_harvest(job, Repository.objects.get(pk=job.repository.pk))
     if job.status == Job.Status.DONE:
         counts = f"{job.added:,} added, {job.updated:,} updated, {job.deleted:,} deleted"

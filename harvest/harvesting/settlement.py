@@ -162,5 +162,7 @@ class Settlement:
 
     def _close_removals(self) -> None:
         approved = self.progress.approved
-        self.store.removals.filter(pk__in=approved, status=Removal.Status.APPROVED).update(status=Removal.Status.APPLIED)
+        self.store.removals.filter(pk__in=approved, status=Removal.Status.APPROVED).update(
+            status=Removal.Status.APPLIED
+        )
         absences.recount(self.store, also=[*approved, self.progress.removal_id])

@@ -131,5 +131,13 @@ class Job(models.Model):
         return self.status in (self.Status.ASSIGNED, self.Status.ONGOING)
 
     @property
+    def is_harvest(self) -> bool:
+        return self.kind in (self.HARVEST, self.SWEEP)
+
+    @property
+    def state(self) -> str:
+        return self.get_outcome_display() or self.get_status_display()
+
+    @property
     def percent(self) -> int | None:
         return min(100, 100 * self.received // self.expected) if self.expected else None

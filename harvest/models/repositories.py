@@ -87,6 +87,14 @@ class Repository(models.Model):
     def has_seconds(self) -> bool:
         return "T" in self.granularity
 
+    @property
+    def named_sets(self) -> list[tuple[str, str]]:
+        return sorted(self.offered_sets.items())
+
+    @property
+    def is_mid_list(self) -> bool:
+        return self.stores.filter(checkpoint__isnull=False).exists()
+
     def is_quiet(self, moment: datetime) -> bool:
         if self.quiet_from is None or self.quiet_until is None:
             return False

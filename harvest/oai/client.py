@@ -210,7 +210,9 @@ def _worth_trying(failure: Failure, arguments: dict[str, str]) -> Iterator[Quirk
         yield Quirk.UNCOMPRESSED
     if status in (405, 414):
         yield Quirk.POST
-    if status in (400, 422) or (isinstance(failure, ProtocolError) and failure.code in ("badArgument", "badGranularity")):
+    if status in (400, 422) or (
+        isinstance(failure, ProtocolError) and failure.code in ("badArgument", "badGranularity")
+    ):
         if "resumptionToken" in arguments:
             yield Quirk.PREFIX_WITH_TOKEN
         if "T" in arguments.get("from", "") + arguments.get("until", ""):

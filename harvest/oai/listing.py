@@ -249,7 +249,9 @@ class Listing:
         with_time = self.with_time and Quirk.DAY_DATES not in quirks
         parts = [] if Quirk.NO_DATES in quirks else ranges.split(query.start, query.until, query.datestamps, with_time)
         if parts:
-            self._replace(*(Query(*part, restarts=MAX_RESTARTS, is_probe=is_probe) for part in parts), remedy="dates split")
+            self._replace(
+                *(Query(*part, restarts=MAX_RESTARTS, is_probe=is_probe) for part in parts), remedy="dates split"
+            )
         return bool(parts)
 
     def _give_up(self, gap: Gap, altogether: bool = False) -> None:

@@ -12,7 +12,10 @@ from harvest.oai.failures import BrokenReply, Failure, ProtocolError
 from harvest.oai.items import OAI
 
 SECONDS, DAYS = "YYYY-MM-DDThh:mm:ssZ", "YYYY-MM-DD"
-OAI_DC = {"namespace": "http://www.openarchives.org/OAI/2.0/oai_dc/", "schema": "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"}
+OAI_DC = {
+    "namespace": "http://www.openarchives.org/OAI/2.0/oai_dc/",
+    "schema": "http://www.openarchives.org/OAI/2.0/oai_dc.xsd",
+}
 # Someone is waiting, and some repositories have a set for each of a million communities.
 MAX_SETS = 5000
 SECONDS_FOR_SETS = 15
@@ -69,7 +72,9 @@ def _sets(client: Client) -> tuple[dict[str, str], bool]:
             response = client.ask("ListSets", {"resumptionToken": token})
         except Failure as failure:
             return sets, isinstance(failure, ProtocolError) and failure.code == "noSetHierarchy"
-        sets |= {_text(offer, "setSpec"): _text(offer, "setName") for offer in response.answer.iterchildren(OAI + "set")}
+        sets |= {
+            _text(offer, "setSpec"): _text(offer, "setName") for offer in response.answer.iterchildren(OAI + "set")
+        }
         if response.token in ("", token):
             return sets, not response.token
         token = response.token
@@ -86,4 +91,6 @@ def _update_period(identity: etree._Element) -> timedelta | None:
     if not hints.keys() & {"updateperiod", "updatefrequency"}:
         return None
     hours, times = _HOURS.get(hints.get("updateperiod", "daily")), hints.get("updatefrequency", "1")
-    return timedelta(hours=hours / int(times)) if hours and times.isdecimal() and len(times) < 6 and int(times) else None
+    return (
+        timedelta(hours=hours / int(times)) if hours and times.isdecimal() and len(times) < 6 and int(times) else None
+    )

@@ -1,0 +1,65 @@
+"""What `serve` runs: the web server, the django-q2 cluster and the indexer. Each function runs for good."""
+
+import multiprocessing
+import os
+import socket
+import threading
+import uuid
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django_q.cluster import Sentinel
+from django_q.models import OrmQ, Schedule
+from django_q.tasks import async_task
+from gunicorn.app.base import BaseApplication
+
+from search.indexer import follow
+
+MINUTELY_TASKS = "harvest.scheduling.tasks.tick", "harvest.jobs.tasks.tick"
+
+
+def web_server(listener: socket.socket, workers: int) -> None:
+    options = {
+        # gunicorn closes the descriptor it is given.
+        "bind": f"fd://{os.dup(listener.fileno())}",
+        "workers": workers,
+        "worker_class": "gthread",
+        "threads": 8,
+        "graceful_timeout": 5,
+        "limit_request_line": 8190,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+    }
+
+    class Application(BaseApplication):
+        def load_config(self) -> None:
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return get_wsgi_application()
+
+    Application().run()
+
+
+class _Cluster(Sentinel):
+    def reincarnate(self, process: BaseProcess) -> None:
+        if process.exitcode:
+            # It may have died holding a lock of the queues it shares, which would stall the rest for ever.
+            os._exit(1)
+        super().reincarnate(process)
+
+
+def task_cluster() -> None:
+    for task in MINUTELY_TASKS:
+        every_minute = {"func": task, "schedule_type": Schedule.MINUTES, "minutes": 1, "repeats": -1}
+        Schedule.objects.update_or_create(name=task, defaults=every_minute)
+    OrmQ.objects.all().delete()  # only ticks and runners, and fresh ones follow
+    for task in MINUTELY_TASKS:
+        async_task(task)
+    _Cluster(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4())
+
+
+def indexer() -> None:
+    follow(threading.Event())  # SIGTERM ends it at once; the log keeps what it had not committed
