@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+from unfold.admin import ModelAdmin
+
+from publish.models import Token
+
+
+@admin.register(Token)
+class TokenAdmin(ModelAdmin):
+    list_display = ["name", "created_at"]
+    search_fields = ["name"]
+
+    def response_add(self, request: HttpRequest, obj: Token, post_url_continue: str | None = None) -> HttpResponse:
+        # A page of its own: a message would carry the secret in a cookie.
+        context = self.admin_site.each_context(request) | {"title": _("New API token"), "token": obj}
+        return TemplateResponse(request, "publish/token.html", context | {"secret": request.META["publish.secret"]})
+
+    def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
+        if change:
+            obj.save()
+        else:
+            request.META["publish.secret"] = obj.issue()

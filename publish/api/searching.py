@@ -1,0 +1,46 @@
+"""/api/v1/search."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+from harvest.export import record_json
+
+from access_log.middleware import served
+from publish.api import shapes
+from publish.api.replies import ApiError, reply, valid
+from publish.api.views import link
+from search import service
+from search.forms import SearchForm
+
+
+class CursorForm(forms.Form):
+    cursor = forms.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=2**53,
+        help_text=_("To read all results, in the order of their arrival: 0, and then each page's next_cursor."),
+    )
+
+
+def search(request: HttpRequest) -> HttpResponse:
+    query = request.GET.copy()
+    cursor = valid(CursorForm(query)).cleaned_data["cursor"]
+    if cursor is not None:
+        query.pop("page", None)
+        query["sort"], query["after"] = "id", str(cursor)
+    state = valid(SearchForm(query)).state()
+    try:
+        # Later pages of a cursor would only repeat the first one's facets.
+        results = service.search(state, facets=()) if cursor else service.search(state)
+    except service.IndexUnavailable as error:
+        raise ApiError(503, str(error), headers={"Retry-After": "10"}) from None
+    if state.sort == "id":
+        following = None if results.next_after is None else link(request, cursor=results.next_after)
+    else:
+        following = link(request, page=state.page + 1) if 0 < state.page * state.size < results.total else None
+    if not cursor:  # reading on to the end is copying, not demand
+        served(request, [found.repository_id for found in (*results.records, *results.partial)])
+    hits = [record_json(found) | {"partial": False} for found in results.records]
+    hits += [record_json(found) | {"partial": True} for found in results.partial]
+    facets = {name: [shapes.Count(*count) for count in counts] for name, counts in results.facets.items()}
+    return reply(shapes.SearchPage(following, results.next_after, results.total, hits, facets))
