@@ -10,10 +10,10 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from filelock import BaseFileLock
-from harvest.export import record_json
-from harvest.tables import csv_lines
 
+from harvest.export import record_json
 from harvest.models import Record
+from harvest.tables import csv_lines
 from publish.api import shapes
 from publish.api.limits import take_dump_slot
 from publish.api.replies import ApiError

@@ -8,7 +8,7 @@ from django import forms
 from django.db.models import Model, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from harvest.models import Repository
+from harvest.models import Record, Repository
 from search.models import Collection
 
 Item = TypeVar("Item", bound=Model)
@@ -61,6 +61,10 @@ class RecordFilter(django_filters.FilterSet):
         help_text=_("A collection's slug."),
         error_messages={"invalid_choice": _("No collection has this slug.")},
     )
+
+    class Meta:
+        model = Record
+        fields: list[str] = []
 
     def in_collection(self, records: QuerySet[Any], name: str, collection: Collection) -> QuerySet[Any]:
         return records.filter(memberships__collection=collection, memberships__is_current=True)

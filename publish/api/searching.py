@@ -3,9 +3,9 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
-from harvest.export import record_json
 
 from access_log.middleware import served
+from harvest.export import record_json
 from publish.api import shapes
 from publish.api.replies import ApiError, reply, valid
 from publish.api.views import link

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
-from harvest.export import record_json
 
 from access_log.middleware import served
+from harvest.export import record_json
 from harvest.models import LogHead, Record, Repository
 from publish.api import shapes
 from publish.api.filters import ChangesForm, Item, PageForm, RecordFilter

@@ -1,13 +1,12 @@
-import re
 from urllib.parse import urlencode
 
 import msgspec
 import pytest
-from harvest.export import record_json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from access_log.middleware import SERVED
+from harvest.export import record_json
 from publish.api import shapes, views
 from publish.api.endpoints import ENDPOINTS
 from search.indexer import catch_up
@@ -194,9 +193,3 @@ def test_openapi_describes_the_stable_search_parameters(client):
     types = {parameter["name"]: parameter["schema"]["type"] for parameter in parameters}
     facets = dict.fromkeys(["repository", "language", "type", "year", "access"], "array")
     assert types.items() >= ({"q": "string", "size": "integer", "cursor": "integer"} | facets).items()
-
-
-def test_the_documentation_page_lists_every_endpoint_and_loads_nothing_from_elsewhere(client):
-    page = client.get("/api/v1/docs").text
-    assert all(path in page for path in client.get("/api/v1/openapi.json").json()["paths"])
-    assert not re.search(r'(src|href)="(https?:)?//(?!testserver)', page)

@@ -4,8 +4,8 @@ import io
 import json
 
 import pytest
-from harvest.export import record_json
 
+from harvest.export import record_json
 from publish.api import dumps
 from tests.factories import delete_record, make_record, make_repository
 from tests.publish.helpers import RICH, ids_of, make_collection, make_records

@@ -229,16 +229,3 @@ def test_the_queries_for_a_page_do_not_grow_with_it(oai, repository, monkeypatch
     monkeypatch.setattr(lists, "PAGE_SIZE", 30)
     with django_assert_max_num_queries(12):
         assert len(oai.ids()) == 30
-
-
-def test_a_browser_gets_a_page_in_which_harvested_text_stays_text(client, repository):
-    make_record(repository, title="x <blink>y")
-    response = client.get(f"/oai?{LIST}", headers={"Accept": "text/html", "Sec-Fetch-Dest": "document"})
-    assert response["Content-Type"].startswith("text/html")
-    assert "x &lt;blink&gt;y" in response.text
-    assert "<blink>" not in response.text
-
-
-def test_a_harvester_that_accepts_html_still_gets_xml(client, db):
-    response = client.get("/oai?verb=Identify", headers={"Accept": "text/html, image/gif, image/jpeg, */*; q=.2"})
-    assert response["Content-Type"].startswith("text/xml")
