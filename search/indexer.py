@@ -197,11 +197,13 @@ class Indexer:
             folders.suspicion().unlink()
         progress = folders.read_progress()
         serving = progress.generation if progress else None
-        if not self.serving or self.serving.progress != progress:
+        if self.serving and self.serving.progress != progress:
             self.close()
-            self.serving = _resume(serving) if serving else None
-            if self.serving:
-                self._announce(self.serving)
+        if not serving:
+            folders.retire()
+        elif not self.serving and (feed := _resume(serving)):
+            self.serving = feed
+            self._announce(feed)
         present = folders.generations()
         wanted = next((name for name in reversed(present) if not serving or int(name) > int(serving)), None)
         if self.next and self.next.progress.generation != wanted:

@@ -70,6 +70,13 @@ def serve(generation: str) -> None:
     link.replace(serving)
 
 
+def retire() -> None:
+    """Takes away what is left of a generation that can no longer serve."""
+    if (link := root() / "serving").is_symlink():
+        discard(link.readlink().name)
+        link.unlink()
+
+
 def discard(generation: str) -> None:
     # Searches that are under way keep their mapped files.
     shutil.rmtree(root() / generation, ignore_errors=True)
