@@ -1,14 +1,15 @@
 """The program behind both `sp-portal` and `manage.py`."""
 
+import atexit
 import os
+import shutil
 import sys
+import tempfile
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
-
-from sp_portal.home import default_home
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemigrations", "makemessages", "compilemessages"}
 NOT_FOR_THE_DEMO = ("DATABASE_URL", "SEARCH_URL", "EMAIL_URL", "SP_PORTAL_URL", "SP_PORTAL_DEBUG")
@@ -37,5 +38,6 @@ def _enter_demo() -> None:
     """Settings are read once, so the demo must leave the real installation before they are."""
     for name in NOT_FOR_THE_DEMO:
         os.environ.pop(name, None)
-    os.environ["SP_PORTAL_HOME"] = str(default_home())
+    home = os.environ["SP_PORTAL_HOME"] = tempfile.mkdtemp(prefix="sp-portal-demo-")
+    atexit.register(lambda owner: os.getpid() == owner and shutil.rmtree(home, ignore_errors=True), os.getpid())
     os.environ["SP_PORTAL_DEMO"] = "true"

@@ -8,12 +8,8 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 
-def default_home() -> Path:
-    return user_data_path("sp-portal")
-
-
 def open_home() -> Path:
-    home = Path(os.environ.get("SP_PORTAL_HOME") or default_home()).expanduser().resolve()
+    home = Path(os.environ.get("SP_PORTAL_HOME") or user_data_path("sp-portal")).expanduser().resolve()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     return home
 

@@ -83,13 +83,16 @@ def _indexing() -> Iterator[None]:
         say_done.close()
         indexer.join()
     if indexer.exitcode:
-        from search.indexer import catch_up
+        from search.indexer import IndexingFailed, catch_up
 
-        catch_up()
+        try:
+            catch_up()
+        except IndexingFailed as error:
+            raise CommandError(f"The records are stored, but not yet searchable. {error}") from None
 
 
 def _index(done: Connection, say_done: Connection) -> None:
-    from search.indexer import follow
+    from search.indexer import IndexingFailed, follow
 
     say_done.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -100,5 +103,8 @@ def _index(done: Connection, say_done: Connection) -> None:
         stop.set()
 
     threading.Thread(target=await_the_end, daemon=True).start()
-    follow(stop)
+    try:
+        follow(stop)
+    except IndexingFailed:
+        os._exit(1)
     os._exit(0)

@@ -17,10 +17,13 @@ from sp_portal.supervisor import supervise
 
 class Command(BaseCommand):
     help = "Runs the web server, the workers and the indexer together. Ctrl-C stops them all."
+    is_open_to_network = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+        parser.set_defaults(host="127.0.0.1")
+        if self.is_open_to_network:
+            parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
         parser.add_argument("--web-workers", type=int, default=max(2, min(os.cpu_count() or 1, 8)), metavar="N")
 
     def handle(self, host: str, port: int, web_workers: int, **options: Any) -> None:
