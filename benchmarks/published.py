@@ -33,7 +33,8 @@ def harvested(corpus: Path, limit: int | None = None) -> Iterator[SampleServer]:
     """Harvests the corpus as the repository `corpus`, and yields the provider that it came from."""
     with SampleServer(corpus_repositories(corpus, limit=limit)[0]) as source:
         for command in (["add_repository", source.url, "--slug", "corpus"], ["harvest", "corpus"]):
-            subprocess.run([*MANAGE, *command], check=True, stdout=subprocess.DEVNULL)
+            if (result := subprocess.run([*MANAGE, *command], capture_output=True, text=True)).returncode:
+                sys.exit(result.stderr)
         yield source
 
 

@@ -12,7 +12,6 @@ from django.utils.http import content_disposition_header
 from filelock import BaseFileLock
 
 from harvest.export import record_json
-from harvest.models import Record
 from harvest.tables import csv_lines
 from publish.api import shapes
 from publish.api.limits import take_dump_slot
@@ -67,10 +66,10 @@ def _dump(request: HttpRequest, extension: str, lines: Callable[[Records], Itera
     return StreamingHttpResponse(_Gzip(lines(_read(records)), slot), headers=headers)
 
 
-def _read(records: QuerySet[Record]) -> Iterator[dict[str, Any]]:
+def _read(records: QuerySet[Any]) -> Iterator[dict[str, Any]]:
     """A query for each batch: one long read would hold back the database's clean-up, and miss take-downs."""
     after = 0
-    while batch := list(records.filter(id__gt=after).order_by("id")[:BATCH]):
+    while batch := list(records.filter(place__gt=after).order_by("place")[:BATCH]):
         yield from map(record_json, batch)
         after = batch[-1].id
 

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import django_filters
 from django import forms
-from django.db.models import Model, QuerySet
+from django.db.models import F, Model, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from harvest.models import Record, Repository
@@ -67,4 +67,6 @@ class RecordFilter(django_filters.FilterSet):
         fields: list[str] = []
 
     def in_collection(self, records: QuerySet[Any], name: str, collection: Collection) -> QuerySet[Any]:
-        return records.filter(memberships__collection=collection, memberships__is_current=True)
+        members = records.filter(memberships__collection=collection, memberships__is_current=True)
+        # The same number as the id, but SQLite would sort the whole collection to order it by that.
+        return members.annotate(place=F("memberships__record_id"))

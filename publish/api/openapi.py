@@ -92,5 +92,5 @@ def _schema(field: forms.Field) -> dict[str, Any]:
     if isinstance(field, forms.IntegerField):
         schema = {"type": "integer", "minimum": field.min_value, "maximum": field.max_value}
     elif type(field) is forms.ChoiceField:
-        schema["enum"] = [value for value, _label in field.choices if value]  # type: ignore[union-attr]
+        schema["enum"] = [value for value, _label in field.choices if value]  # type: ignore[misc, union-attr]
     return {key: value for key, value in (schema | {"default": field.initial}).items() if value is not None}

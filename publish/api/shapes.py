@@ -17,7 +17,8 @@ class Provenance(Struct):
 
 
 if TYPE_CHECKING:
-    Record = Hit = dict[str, Any]
+    Record = dict[str, Any]
+    Hit = Record
 else:
     Record = defstruct(
         "Record",

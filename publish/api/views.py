@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import F, Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from access_log.middleware import served
@@ -24,15 +24,16 @@ def link(request: HttpRequest, **changes: int) -> str:
     return f"{site_url(request)}{request.path}?{query.urlencode()}"
 
 
-def chosen_records(request: HttpRequest) -> QuerySet[Record]:
-    """The live records of the request's repository and collection."""
-    chosen = RecordFilter(request.GET, Record.objects.live().prefetch_related("repository"))
+def chosen_records(request: HttpRequest) -> QuerySet[Any]:
+    """The live records of the request's repository and collection. Read them by `place`, which is their id."""
+    live = Record.objects.live().annotate(place=F("id")).prefetch_related("repository")
+    chosen = RecordFilter(request.GET, live)
     valid(chosen.form)
     return chosen.qs
 
 
 def records(request: HttpRequest) -> HttpResponse:
-    found, has_more = valid(PageForm(request.GET)).page(chosen_records(request))
+    found, has_more = valid(PageForm(request.GET)).page(chosen_records(request), "place")
     return reply(shapes.RecordPage(*_next(request, found, has_more), list(map(record_json, found))))
 
 

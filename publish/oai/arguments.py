@@ -5,11 +5,10 @@ from datetime import UTC, datetime, time
 
 from django.http import QueryDict
 
-from publish.oai.text import is_uri
+from publish.oai.text import DATESTAMP, is_uri
 
 NAME_CHARACTERS = r"A-Za-z0-9\-_.!~*'()"
 _NAME = f"[{NAME_CHARACTERS}]+"
-_DATESTAMP = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?", re.ASCII)
 _LIST = ({"metadataPrefix"}, {"from", "until", "set", "resumptionToken"})
 # Each verb's required and optional arguments.
 VERBS: dict[str, tuple[set[str], set[str]]] = {
@@ -80,7 +79,7 @@ def _moment(arguments: dict[str, str], name: str) -> datetime | None:
     if name not in arguments:
         return None
     try:
-        if _DATESTAMP.fullmatch(arguments[name]):
+        if DATESTAMP.fullmatch(arguments[name]):
             return datetime.fromisoformat(arguments[name]).replace(tzinfo=UTC)
     except ValueError:
         pass

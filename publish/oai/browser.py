@@ -22,7 +22,7 @@ def is_browser(request: HttpRequest) -> bool:
 def read_reply(xml: bytes) -> dict[str, Any]:
     root = parse_element(xml)
     _, request, answer = root
-    context: dict[str, Any] = {"base_url": request.text, "arguments": dict(request.attrib), "verb": _name(answer)}
+    context: dict[str, Any] = {"base_url": request.text, "arguments": _attributes(request), "verb": _name(answer)}
     if context["verb"] == "error":
         context["error"] = {"code": answer.get("code"), "message": answer.text}
     elif context["verb"] == "Identify":
@@ -50,12 +50,16 @@ def _record(entry: etree._Element) -> dict[str, Any]:
     return {
         "header": read_item(entry),
         "fields": [] if metadata is None else _fields(metadata),
-        "origins": [{_name(part): part.text for part in origin} | dict(origin.attrib) for origin in origins],
+        "origins": [{_name(part): part.text for part in origin} | _attributes(origin) for origin in origins],
     }
 
 
 def _fields(parent: etree._Element) -> list[tuple[str, str]]:
     return [(_name(leaf), leaf.text) for leaf in parent.iterdescendants("{*}*") if leaf.text and leaf.text.strip()]
+
+
+def _attributes(element: etree._Element) -> dict[str, Any]:
+    return {str(name): value for name, value in element.items()}
 
 
 def _name(element: etree._Element) -> str:

@@ -4,7 +4,7 @@ from harvest.metadata.coar import ACCESS, EU_REPO, TYPES
 from harvest.metadata.description import Description
 from harvest.metadata.identifiers import GRANT
 from harvest.metadata.links import is_document, link_to
-from publish.oai.text import XSI, elements
+from publish.oai.text import XSI, element, elements
 
 NAMESPACE = "http://www.openarchives.org/OAI/2.0/oai_dc/"
 SCHEMA = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"
@@ -21,24 +21,25 @@ def write(found: Description) -> str:
     return "".join(
         [
             _START,
-            elements("dc:title", [found.title, *found.other_titles]),
+            element("dc:title", found.title),
+            elements("dc:title", found.other_titles),
             elements("dc:creator", _names(found.creators, found.orcids)),
             elements("dc:contributor", _names(found.contributors, found.orcids)),
             elements("dc:subject", found.subjects),
-            elements("dc:description", [found.abstract]),
-            elements("dc:publisher", [found.publisher]),
-            elements(
-                "dc:date", [found.date, found.embargo_end and f"info:eu-repo/date/embargoEnd/{found.embargo_end}"]
-            ),
+            element("dc:description", found.abstract),
+            element("dc:publisher", found.publisher),
+            element("dc:date", found.date),
+            element("dc:date", found.embargo_end and f"info:eu-repo/date/embargoEnd/{found.embargo_end}"),
             _TYPES.get(found.type or "", ""),
-            elements("dc:type", [found.version and EU_REPO + found.version]),
+            element("dc:type", found.version and EU_REPO + found.version),
             elements("dc:identifier", identifiers),
-            elements("dc:source", [found.source]),
+            element("dc:source", found.source),
             elements("dc:language", found.languages),
             elements("dc:relation", relations),
             _ACCESS.get(found.access or "", ""),
             # Hyphenated, a licence's name is a term and not one more statement.
-            elements("dc:rights", [found.licence and found.licence.replace(" ", "-"), *found.rights]),
+            element("dc:rights", found.licence and found.licence.replace(" ", "-")),
+            elements("dc:rights", found.rights),
             "</oai_dc:dc>",
         ]
     )
@@ -49,14 +50,14 @@ def _names(names: list[str], orcids: dict[str, str]) -> list[str]:
 
 
 def _links(found: Description) -> tuple[list[str], list[str]]:
-    identifiers = [found.url or ""]
+    identifiers = [found.url] if found.url else []
     relations = [GRANT + grant for grant in found.grants]
     for document in found.documents:
         if document != found.url:
             # As an identifier, a link that does not look like a file could be taken for the landing page.
             (identifiers if is_document(document) else relations).append(document)
-    if found.doi and (doi := link_to(f"doi:{found.doi}")) != found.url:
-        identifiers.append(doi or "")
+    if found.doi and (doi := link_to(f"doi:{found.doi}")) and doi != found.url:
+        identifiers.append(doi)
     identifiers += map(_as_uri, found.identifiers)
     relations += [link_to(relation) or _as_uri(relation) for relation in found.relations]
     return identifiers, relations

@@ -11,7 +11,7 @@ from publish.oai import provenance, sets
 from publish.oai.formats import Format, original_xml
 from publish.oai.full_record import Provenance
 from publish.oai.rows import Row
-from publish.oai.text import source_stamp, stamp, uri
+from publish.oai.text import encode, source_stamp, stamp, uri
 
 _DELETED = '<header status="deleted">'
 
@@ -19,7 +19,7 @@ _DELETED = '<header status="deleted">'
 class Item(NamedTuple):
     last_change: int
     set_specs: list[str]
-    xml: str
+    xml: bytes  # not text, of which one wide character would widen its whole page
 
 
 def write_items(rows: Sequence[Row], prefix: str, format: Format, headers_only: bool = False) -> Iterator[Item]:
@@ -54,4 +54,4 @@ def write_items(rows: Sequence[Row], prefix: str, format: Format, headers_only: 
             else:
                 metadata = original_xml(row.compressed or b"", decompressor)
             xml += f"<metadata>{metadata}</metadata>{provenance.about([origin, *provenance.upstream(row.about)])}"
-        yield Item(row.last_change, specs, xml if headers_only else f"<record>{xml}</record>\n")
+        yield Item(row.last_change, specs, encode(xml if headers_only else f"<record>{xml}</record>\n"))

@@ -20,10 +20,10 @@ from publish.oai.tokens import Place, bad_token, read_token
 # DRIVER asks for 100 to 500 records a page.
 PAGE_SIZE = 500
 # A page of very large records ends early.
-PAGE_CHARACTERS = 8_000_000
+PAGE_BYTES = 8_000_000
 
 
-def list_page(arguments: dict[str, str], site_url: str, prefix: str, page_size: int) -> str:
+def list_page(arguments: dict[str, str], site_url: str, prefix: str, page_size: int) -> list[bytes]:
     token = arguments.get("resumptionToken")
     place = read_token(token) if token else None
     format = find_format(place.prefix if place else arguments["metadataPrefix"], site_url)
@@ -40,17 +40,17 @@ def list_page(arguments: dict[str, str], site_url: str, prefix: str, page_size: 
     page, length = [], 0
     for item in islice(items, page_size):
         page.append(item)
-        if (length := length + len(item.xml)) > PAGE_CHARACTERS:
+        if (length := length + len(item.xml)) > PAGE_BYTES:
             break
     if not page:
         raise _no_records("No record matches.")
-    xml, listed = "".join([item.xml for item in page]), place.cursor + len(page)
+    xml, listed = [item.xml for item in page], place.cursor + len(page)
     if next(items, None):
         size = place.size if token else _size(arguments, format)
         size = size and max(size, listed + 1)
         following = Place(place.prefix, place.set_spec, place.until, page[-1].last_change, listed, size)
-        return xml + _resumption_token(place.cursor, size, following.token)
-    return xml + _resumption_token(place.cursor, place.size, "") if token else xml
+        return [*xml, _resumption_token(place.cursor, size, following.token)]
+    return [*xml, _resumption_token(place.cursor, place.size, "")] if token else xml
 
 
 def no_format() -> ProtocolError:
@@ -99,6 +99,6 @@ def _size(arguments: dict[str, str], format: Format) -> int | None:
     return repositories.aggregate(live=Sum("record_count", default=0))["live"] + tombstones.count()
 
 
-def _resumption_token(cursor: int, size: int | None, token: str) -> str:
+def _resumption_token(cursor: int, size: int | None, token: str) -> bytes:
     complete = f' completeListSize="{size}"' if size else ""
-    return f'<resumptionToken{complete} cursor="{cursor}">{token}</resumptionToken>'
+    return f'<resumptionToken{complete} cursor="{cursor}">{token}</resumptionToken>'.encode()

@@ -13,6 +13,7 @@ from publish.oai.rows import Condition, Row
 from search.models import Collection
 
 GUIDELINE_SETS = {"driver": "Open Access DRIVERset", "openaire": "OpenAIRE"}
+SMALL_COLLECTION = 10_000
 _NOT_TEXT = {label for label, kind in TYPES.items() if kind.general != "literature"} - {"other"}
 # A record that left a collection is no longer listed in it, but its harvesters hear of its deletion.
 _MEMBER = "m.record_id = r.id AND (m.is_current OR r.status <> 'live')"
@@ -44,7 +45,12 @@ def candidates(spec: str) -> list[Condition] | None:
     if spec == "collection":
         return [Condition(member.format("IS NOT NULL"))]
     if parent == "collection" and (collection := Collection.objects.filter(slug=slug).first()):
-        return [Condition(member.format("= %s"), [collection.pk])]
+        conditions = [Condition(member.format("= %s"), [collection.pk])]
+        if not collection.memberships.all()[SMALL_COLLECTION:].exists():
+            # Sorting these few is quicker than walking all records in order.
+            few = "r.id IN (SELECT record_id FROM search_membership WHERE collection_id = %s)"
+            conditions.append(Condition(few, [collection.pk]))
+        return conditions
     return None
 
 

@@ -1,7 +1,6 @@
 """Values as XML text. Replies are joined from strings, at a fraction of the cost of building a tree."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from urllib.parse import quote
@@ -9,6 +8,7 @@ from urllib.parse import quote
 from lxml import etree
 
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
+DATESTAMP = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?", re.ASCII)
 
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _PLAIN_URI = re.compile(r"[a-zA-Z]+:(//[\w.-]+(:[0-9]{1,4})?/|\w)[\w./:~=?+-]*", re.ASCII)
@@ -18,7 +18,9 @@ _ANY_URI = etree.XMLSchema(
 
 
 def escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
+    if "&" in text or "<" in text or ">" in text or "\r" in text:  # seldom, and far quicker than replacing
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
+    return text
 
 
 def attribute(text: str) -> str:
@@ -30,8 +32,11 @@ def element(tag: str, text: str | None, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{escape(text)}</{tag}>" if text else ""
 
 
-def elements(tag: str, texts: Iterable[str | None]) -> str:
-    return "".join([f"<{tag}>{escape(text)}</{tag}>" for text in texts if text])
+def elements(tag: str, texts: list[str]) -> str:
+    if not texts:
+        return ""
+    between = f"</{tag}><{tag}>"
+    return f"<{tag}>{between.join(map(escape, texts))}</{tag}>"
 
 
 def wrap(tag: str, xml: str, attributes: str = "") -> str:
@@ -72,6 +77,8 @@ def source_stamp(text: str) -> str | None:
         if len(text) <= len("YYYY-MM-DD"):
             return date.fromisoformat(text).isoformat()
         moment = datetime.fromisoformat(text)
+        if DATESTAMP.fullmatch(text):
+            return text
         return stamp.__wrapped__(moment.astimezone(UTC) if moment.tzinfo else moment)
     except (ValueError, OverflowError):
         return None

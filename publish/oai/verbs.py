@@ -38,32 +38,32 @@ class Provider:
         try:
             arguments = read_arguments(query)
             verb = arguments["verb"]
-            body = f"<{verb}>\n{self._answer(arguments)}</{verb}>"
+            body = [encode(f"<{verb}>\n"), *self._answer(arguments), encode(f"</{verb}>")]
         except ProtocolError as error:
-            body = element("error", str(error), f' code="{error.code}"')
+            body = [encode(element("error", str(error), f' code="{error.code}"'))]
         echo = "".join(f' {name}="{attribute(value)}"' for name, value in arguments.items())
-        return encode(
+        start = (
             f'<?xml version="1.0" encoding="UTF-8"?>\n<OAI-PMH xmlns="{NAMESPACE}" {XSI} '
             f'xsi:schemaLocation="{NAMESPACE} {NAMESPACE}OAI-PMH.xsd">\n'
             f"<responseDate>{stamp(response_date)}</responseDate>\n<request{echo}>{self.base_url}</request>\n"
-            f"{body}\n</OAI-PMH>\n"
         )
+        return b"".join([encode(start), *body, b"\n</OAI-PMH>\n"])
 
-    def _answer(self, arguments: dict[str, str]) -> str:
+    def _answer(self, arguments: dict[str, str]) -> list[bytes]:
         match arguments["verb"]:
             case "Identify":
-                return self._identify()
+                return [encode(self._identify())]
             case "ListMetadataFormats":
-                return self._formats(arguments.get("identifier"))
+                return [encode(self._formats(arguments.get("identifier")))]
             case "ListSets":
                 if "resumptionToken" in arguments:
                     raise bad_token()
-                return "".join(
-                    f"<set><setSpec>{spec}</setSpec><setName>{escape(name)}</setName></set>\n"
+                return [
+                    encode(f"<set><setSpec>{spec}</setSpec><setName>{escape(name)}</setName></set>\n")
                     for spec, name in sets.all_sets()
-                )
+                ]
             case "GetRecord":
-                return self._record(arguments["identifier"], arguments["metadataPrefix"])
+                return [self._record(arguments["identifier"], arguments["metadataPrefix"])]
         return lists.list_page(arguments, self.site_url, self.identity.prefix, self.page_size)
 
     def _identify(self) -> str:
@@ -94,7 +94,7 @@ class Provider:
             for name, format in formats.items()
         )
 
-    def _record(self, identifier: str, prefix: str) -> str:
+    def _record(self, identifier: str, prefix: str) -> bytes:
         format = find_format(prefix, self.site_url)
         if format and (rows := self._rows(identifier, format)):
             return next(write_items(rows, self.identity.prefix, format)).xml

@@ -142,7 +142,7 @@ def test_a_token_sent_again_gives_the_same_page(oai, repository):
 
 def test_a_page_of_large_records_ends_early(oai, repository, monkeypatch):
     records = make_records(repository, 3)
-    monkeypatch.setattr(lists, "PAGE_CHARACTERS", 10)
+    monkeypatch.setattr(lists, "PAGE_BYTES", 10)
     assert len(list(oai.pages())) == 3
     assert oai.ids() == ids_of(records)
 
