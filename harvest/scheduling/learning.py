@@ -1,11 +1,12 @@
 """Tells the scheduler what finished harvests found."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from math import nan
 
 from django.db.models import Max
 
 from harvest.models import Change, Job, Record, Repository
+from harvest.oai.datestamps import parse_datestamp
 from harvest.scheduling import plans
 from harvest.scheduling.models import FinishedHarvest, Plan
 
@@ -42,16 +43,14 @@ def _learn_from(job: Job, now: datetime) -> None:
                 took=job.seconds if job.kind == Job.HARVEST and standing.harvests else None,
                 rewritten=2 * job.updated > job.repository.record_count,
             )
-            plan.update(log_position=position, interrupted_at=None)
+            plan.update(log_position=position, interrupted_at=None, is_quiet=standing.rhythm.is_quiet())
             clock.harvests += 1
         else:
             if job.outcome != Job.Outcome.CANCELLED:
                 plan.filter(interrupted_at=None).update(interrupted_at=finished_at)
+            # Without a back-off to go by, it loses its turn.
             retry_at = job.repository.retry_at
-            backs_off = retry_at and retry_at > finished_at
-            standing.not_before = (
-                retry_at.timestamp() if retry_at and backs_off else finished_at.timestamp() + standing.interval
-            )
+            standing.not_before = retry_at.timestamp() if retry_at else finished_at.timestamp() + standing.interval
             standing.due = max(standing.due, standing.not_before)
         plans.save([standing], now)
 
@@ -72,8 +71,5 @@ def _changes(repository: Repository, position: int, until: datetime) -> tuple[li
 
 
 def _seconds(datestamp: str) -> float:
-    try:
-        moment = datetime.fromisoformat(datestamp)
-    except ValueError:
-        return nan
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    moment = parse_datestamp(datestamp)
+    return moment.timestamp() if moment else nan

@@ -1,6 +1,6 @@
 """Periods that the scheduler works out are in seconds."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -90,6 +90,9 @@ class Options(models.Model):
         if self.shortest and self.longest and self.shortest > self.longest:
             raise ValidationError({"longest": _("The longest interval cannot be shorter than the shortest.")})
 
+    def window_end(self, started_at: datetime) -> datetime:
+        return datetime.fromtimestamp(self.rules.window_start(started_at.timestamp()), UTC) + self.window
+
     @property
     def rules(self) -> Rules:
         periods = ("window", "shortest", "longest", "fixed_interval")
@@ -150,6 +153,7 @@ class Plan(models.Model):
     watched_since = models.FloatField(null=True)
     harvested_at = models.DateTimeField(_("last harvest"), null=True)
     changed_at = models.DateTimeField(_("last change"), null=True)
+    is_quiet = models.BooleanField(default=False, db_default=False)
     harvests = models.PositiveIntegerField(default=0)
     rest = models.FloatField(default=0)
     not_before = models.FloatField(default=0)
@@ -157,6 +161,7 @@ class Plan(models.Model):
     new_visits = models.PositiveBigIntegerField(default=0, db_default=0)  # in the open window
     visits = models.PositiveBigIntegerField(default=0)  # carried over from merged windows
     demand = models.FloatField(default=0)
+    usual_share = models.FloatField(default=0)
     reference_visits = models.PositiveBigIntegerField(null=True)
     reference_total = models.PositiveBigIntegerField(null=True)
     ratio = models.FloatField(default=1)

@@ -17,7 +17,7 @@ from harvest.scheduling.core.scheduler import Pace, Scheduler
 from harvest.scheduling.core.standing import Standing
 from harvest.scheduling.models import Clock, Options, Plan
 
-SAME_NAME = ("harvests", "rest", "not_before", "visits", "demand", "ratio", "u", "u_source", "interval")
+SAME_NAME = ("harvests", "rest", "not_before", "visits", "demand", "usual_share", "ratio", "u", "u_source", "interval")
 
 
 @contextmanager

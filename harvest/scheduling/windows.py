@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import F
 from django.utils import timezone
@@ -41,6 +41,13 @@ def close_window(now: datetime | None = None) -> Window:
     plans.add_missing()
     with plans.locked() as (scheduler, clock):
         return _close(scheduler, clock, now, now)
+
+
+def pin(plan: Plan, interval: timedelta | None) -> None:
+    """Pins a repository to an interval, or frees it, with effect at once."""
+    with plans.locked() as (scheduler, _):
+        Plan.objects.filter(pk=plan.pk).update(pinned=interval, is_stale=True)
+        _replan_stale(scheduler, timezone.now())
 
 
 def backfill(counts: Sequence[Mapping[int, int]]) -> None:

@@ -1,7 +1,7 @@
 """The H/C model of Wang, Liu and Zhang (2011), with guards that keep it from running away."""
 
 from enum import IntFlag
-from math import sqrt
+from math import isclose, sqrt
 from typing import NamedTuple
 
 from harvest.scheduling.core.rules import Rules
@@ -9,6 +9,7 @@ from harvest.scheduling.core.rules import Rules
 STANDARD_ERRORS = 3
 LEAST_W, MOST_W = 0.5, 2.0
 LEAST_RATIO, MOST_RATIO = 0.5, 4.0  # of C to U
+LEAST_RATIO_AT_USUAL_DEMAND = 0.9
 
 
 class Guard(IntFlag):
@@ -19,6 +20,7 @@ class Guard(IntFlag):
     U_RANGE = 16
     LIMITS = 32
     REST = 64
+    DRIFT = 128
 
 
 class Share(NamedTuple):
@@ -66,18 +68,27 @@ def busyness(u: float, u_min: float, u_max: float) -> float:
     return (u_max - u) / (u_max - u_min) if u_max > u_min else 0.5
 
 
-def adjust(share: Share, reference: Share | None, u: float, d: float, previous_c: float, rules: Rules) -> Step:
+def adjust(
+    share: Share, reference: Share | None, usual: float, u: float, d: float, previous_c: float, rules: Rules
+) -> Step:
+    """`usual` is the repository's share in the long run."""
     if share.total < max(rules.least_visits, 1):
         return Step(share, reference, u, d, 1.0, previous_c, previous_c, previous_c, Guard.MERGED)
     w, guards = _change_in_demand(share, reference)
     h = previous_c + u * (1 - w)
     unguarded = d * h + (1 - d) * u
     near_u = min(max(unguarded, LEAST_RATIO * u), MOST_RATIO * u)
-    c = rules.limit(near_u)
-    if near_u != unguarded:
-        guards |= Guard.U_RANGE
-    if abs(c - near_u) > 1e-9 * c:
-        guards |= Guard.LIMITS
+    # A rise shortens H by more than the fall back lengthens it, and where D is near 1 nothing pulls C back to U.
+    # So C may be no shorter than one rise from the usual share would make it.
+    earned = max(near_u, u * min(2 - share.value / usual, LEAST_RATIO_AT_USUAL_DEMAND)) if usual else near_u
+    c = rules.limit(earned)
+    for guard, before, after in (
+        (Guard.U_RANGE, unguarded, near_u),
+        (Guard.DRIFT, near_u, earned),
+        (Guard.LIMITS, earned, c),
+    ):
+        if not isclose(before, after):
+            guards |= guard
     return Step(share, reference, u, d, w, h, previous_c, c, guards)
 
 

@@ -94,6 +94,15 @@ class Rhythm:
         period = float(memory * watched / np.exp(-ages / memory).sum())
         return max(period, DAY if self.by_day else gap)
 
+    def is_quiet(self) -> bool:
+        """Whether its silence has lasted three times as long as any in the 90 days before."""
+        if self.until is None or not len(self.bursts):
+            return False
+        last = self.bursts[-1, 1]
+        recent = self.bursts[self.bursts[:, 1] > last - 90 * DAY]
+        silence = self.until - last - np.diff(np.maximum(self.blind, last)).sum()
+        return len(recent) >= 10 and bool(silence > 3 * (recent[1:, 0] - recent[:-1, 1]).max())
+
     def profile(self, gap: float) -> Floats | None:
         if self._fitted is None or self._fitted[0] is not self.bursts:
             self._fitted = self.bursts, fit(self.updates(gap), self.by_day)

@@ -15,8 +15,11 @@ REVIEW_EVERY = 6 * HOUR
 REST_FACTOR = 10
 # What is left of past demand after a window: half after about two.
 DEMAND_KEPT = 0.7
-# Spending above or below the budget is made good over about this many days, and forgiven beyond that many.
-DAYS_TO_SETTLE, MOST_DAYS_OWED = 2.0, 4.0
+# The same for its usual share of visits: half after about 14.
+USUAL_KEPT = 0.95
+# The pace changes by a factor of e when spending is off by this many days' budget plus this many harvests.
+# What is owed beyond `MOST_OWED` times that is forgiven.
+SLACK_DAYS, SLACK_HARVESTS, MOST_OWED = 0.6, 5, 3
 # Fewer repositories than this do no harm by falling due together.
 CROWD = 10
 GOLDEN_RATIO = (sqrt(5) - 1) / 2
@@ -78,9 +81,12 @@ class Scheduler:
         for standing in standings:
             u, share = standing.u, hc.Share(standing.visits, total)
             previous_c = self.rules.limit(standing.ratio * u)
-            step = hc.adjust(share, standing.reference, u, hc.busyness(u, u_min, u_max), previous_c, self.rules)
+            d = hc.busyness(u, u_min, u_max)
+            step = hc.adjust(share, standing.reference, standing.usual_share, u, d, previous_c, self.rules)
             steps.append(step._replace(guards=step.guards | hc.Guard.REST) if standing.rest > step.c else step)
             if hc.Guard.MERGED not in step.guards:
+                kept = USUAL_KEPT if standing.reference else 0
+                standing.usual_share = kept * standing.usual_share + (1 - kept) * share.value
                 standing.reference, standing.ratio = step.next_reference, step.c / u
                 standing.demand = DEMAND_KEPT * standing.demand + standing.visits
                 standing.visits = 0
@@ -90,11 +96,10 @@ class Scheduler:
         """Fits the intervals of all active repositories to the budget, and plans their next harvests again."""
         pace = self.pace
         if budget := self.policy.budget(standings):
-            # Downtime earns nothing, or it would be followed by a spree.
-            elapsed = 0.0 if pace.reviewed is None else min(max(now - pace.reviewed, 0), 2 * REVIEW_EVERY)
-            days = min(max(pace.balance / budget + elapsed / DAY, -MOST_DAYS_OWED), MOST_DAYS_OWED)
-            pace.balance = days * budget
-            pace.stretch = self._stretch_to(budget * exp(days / DAYS_TO_SETTLE), standings)
+            slack = SLACK_DAYS * budget + SLACK_HARVESTS
+            balance = pace.balance + budget * self._days_earned(standings, now)
+            pace.balance = min(max(balance, -MOST_OWED * slack), MOST_OWED * slack)
+            pace.stretch = self._stretch_to(budget * exp(pace.balance / slack), standings)
         else:
             pace.balance, pace.stretch = 0.0, 1.0
         pace.reviewed, pace.repositories = now, len(standings)
@@ -109,6 +114,13 @@ class Scheduler:
             delay = (1 - self._phase(standing)) * min(standing.interval / 4, HOUR)
             due = max(due, min(standing.due, now + delay))
         standing.due = due
+
+    def _days_earned(self, standings: Sequence[Standing], now: float) -> float:
+        """Time in which harvests failed or did not run earns no budget, or it would be followed by a spree."""
+        if self.pace.reviewed is None or not standings:
+            return 0.0
+        working = sum(standing.due > now - HOUR and not standing.not_before for standing in standings)
+        return min(max(now - self.pace.reviewed, 0), 2 * REVIEW_EVERY) / DAY * working / len(standings)
 
     def _interval(self, standing: Standing) -> float:
         wanted = standing.pinned or self.rules.limit(self.policy.interval(standing) * self.pace.stretch)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import ceil
 
@@ -34,6 +34,15 @@ class History:
     @property
     def days(self) -> float:
         return (self.end - self.start) / DAY
+
+    def since(self, start: float) -> "History":
+        """Without the visits before a later start."""
+        start = max(start, self.start)
+        traces = []
+        for trace in self.traces:
+            kept = trace.visit_times >= start
+            traces.append(replace(trace, visit_times=trace.visit_times[kept], visit_counts=trace.visit_counts[kept]))
+        return History(traces, start, self.end)
 
 
 @dataclass

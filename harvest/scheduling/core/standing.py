@@ -25,6 +25,7 @@ class Standing:
     # Shown by windows.
     visits: int = 0  # since the last window that had enough of them to judge
     demand: float = 0.0  # in all windows, the older ones fading
+    usual_share: float = 0.0
     reference: Share | None = None
     ratio: float = 1.0  # of C to U, which is what lasts when U changes
 

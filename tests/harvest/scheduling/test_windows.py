@@ -19,7 +19,7 @@ def five():
     return papers_repositories()
 
 
-@pytest.mark.parametrize("policy", Options.Policy.values[:2])
+@pytest.mark.parametrize("policy", Options.Policy.values)
 def test_the_papers_four_cases_come_out_of_the_database_under_every_policy(five, policy):
     Options(policy=policy).save()
     _, t2, t3 = (window_with(five, counts) for counts in (QUIET, BUSY, QUIET))
@@ -33,7 +33,7 @@ def test_the_papers_four_cases_come_out_of_the_database_under_every_policy(five,
         assert row.w == pytest.approx(w, abs=0.0005)
         assert (row.h / HOUR, row.c / HOUR, 100 * row.ar) == pytest.approx((h, c, ar), abs=0.006)
         assert not row.guards
-        assert row.interval == pytest.approx(row.c if policy == "hc" else 24 * HOUR)
+        assert (row.interval == pytest.approx(row.c)) == (policy == "hc")
 
 
 def test_a_window_is_applied_once_however_often_the_task_runs(five):

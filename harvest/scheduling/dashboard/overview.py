@@ -1,0 +1,120 @@
+"""What needs an operator, and what is going on now."""
+
+from datetime import datetime, timedelta
+
+import django_filters
+from django.db.models import Case, Count, Min, OuterRef, Q, QuerySet, Subquery, TextChoices, Value, When
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from harvest.models import Job, LogHead, LogPosition, Removal, Worker
+from harvest.scheduling.core.rules import Rules
+from harvest.scheduling.dashboard import pages
+from harvest.scheduling.models import Clock, Options, Plan, Window
+
+OVERDUE_AFTER, STUCK_AFTER, STOPPED_AFTER = timedelta(minutes=15), timedelta(hours=1), timedelta(minutes=5)
+ROWS_SHOWN, WINDOWS_SHOWN = 25, 60
+MOST_READ = 300
+
+
+class Problem(TextChoices):
+    FAILING = "failing", _("failing")
+    HELD = "held", _("removal held")
+    STUCK = "stuck", _("stuck")
+    OVERDUE = "overdue", _("overdue")
+    QUIET = "quiet", _("suspiciously quiet")
+
+
+class ProblemFilters(pages.PlanFilters):
+    problem = django_filters.ChoiceFilter(label=_("Problem"), choices=Problem.choices, empty_label=_("any"))
+
+
+def show(request: HttpRequest) -> HttpResponseBase:
+    now, options = timezone.now(), Options.current()
+    filters = ProblemFilters(request.GET, _troubled(now))
+    if pages.wants_csv(request):
+        columns = ["repository__slug", "repository__name", "problem", "repository__failures", "failure"]
+        columns += ["harvested_at", "changed_at", "due_at"]
+        header = ["repository", "name", "problem", "failures", "failure", "last_harvest", "last_change", "due"]
+        return pages.export("problems", filters.errors, header, filters.rows.values_list(*columns).iterator())
+
+    counts = dict(filters.queryset.order_by().values_list("problem").annotate(Count("pk")))
+    troubled = list(filters.rows.select_related("repository").defer("bursts", "blind")[: ROWS_SHOWN + 1])
+    clock = Clock.objects.first()
+    windows = list(Window.objects.all()[:WINDOWS_SHOWN])[::-1]
+    finished = Job.objects.harvests().filter(status=Job.Status.DONE, finished_at__gt=now - timedelta(days=1))
+    indexed = LogPosition.objects.filter(follower="index").aggregate(number=Min("number", default=0))["number"]
+    return pages.render(
+        request,
+        "overview",
+        gettext("Overview"),
+        options=options,
+        filters=filters,
+        problems=[(value, label, counts.get(value, 0)) for value, label in Problem.choices],
+        troubled=[(plan, Problem(plan.problem).label) for plan in troubled[:ROWS_SHOWN]],
+        has_more=len(troubled) > ROWS_SHOWN,
+        repositories=Plan.objects.active().count(),
+        ticked_at=clock and clock.ticked_at,
+        is_stopped=not (clock and clock.ticked_at and now - clock.ticked_at < STOPPED_AFTER),
+        window=windows[-1] if windows else None,
+        harvests=finished.count(),
+        planned=Plan.objects.active().harvests_a_day(),
+        lag=estimated_lag(options.rules, now),
+        backlog=max(LogHead.current() - indexed, 0),
+        open_jobs=dict(Job.objects.open().order_by().values_list("status").annotate(Count("pk"))),
+        jobs=Job.objects.open().select_related("repository").order_by("-status", "not_before")[:10],
+        workers=Worker.objects.alive().annotate(at_work=Count("jobs")).order_by("role", "started_at"),
+        harvests_chart=pages.chart(
+            "time",
+            "number",
+            pages.series(_("Harvests a day"), "area", "main", [(w.ended_at, w.harvests_a_day) for w in windows]),
+            pages.series(_("Budget"), "dashed", "warm", [(w.ended_at, w.budget) for w in windows if w.budget]),
+        ),
+        visits_chart=pages.chart(
+            "time",
+            "number",
+            pages.series(_("Visits"), "area", "green", [(w.ended_at, w.visits) for w in windows]),
+            pages.series(
+                _("Merged into the next"), "dots", "grey", [(w.ended_at, w.visits) for w in windows if w.is_merged]
+            ),
+        ),
+    )
+
+
+def estimated_lag(rules: Rules, now: datetime) -> float | None:
+    """The lag that a reader can expect now, over the most read repositories."""
+    from harvest.scheduling import plans
+
+    standings = plans.load(Plan.objects.active().filter(harvests__gt=0).order_by("-demand", "pk")[:MOST_READ])
+    weights = [standing.demand or 1e-9 for standing in standings]
+    lags = [standing.rhythm.expected_lag(standing.u, rules.burst_gap, now.timestamp()) for standing in standings]
+    return sum(lag * weight for lag, weight in zip(lags, weights, strict=True)) / sum(weights) if standings else None
+
+
+def _troubled(now: datetime) -> QuerySet[Plan]:
+    """Active repositories that have a problem, each with its gravest."""
+    abandoned = Q(status=Job.Status.ONGOING) & ~Q(worker__in=Worker.objects.alive())
+    neglected = Q(status=Job.Status.ASSIGNED, not_before__lt=now - STUCK_AFTER)
+    open_jobs = Job.objects.open().exclude(repository=None)
+    held = Removal.objects.filter(status=Removal.Status.HELD)
+    tests = {
+        Problem.FAILING: Q(repository__failures__gt=0),
+        Problem.HELD: Q(pk__in=held.values("store__repository")),
+        Problem.STUCK: Q(pk__in=open_jobs.filter(abandoned | neglected).values("repository")),
+        Problem.OVERDUE: Q(due_at__lt=now - OVERDUE_AFTER) & ~Q(pk__in=open_jobs.harvests().values("repository")),
+        Problem.QUIET: Q(is_quiet=True),
+    }
+    failed = Job.objects.harvests().filter(repository=OuterRef("pk"), outcome=Job.Outcome.INCOMPLETE)
+    return (
+        Plan.objects.active()
+        .annotate(
+            problem=Case(*(When(test, then=Value(problem.value)) for problem, test in tests.items())),
+            gravity=Case(*(When(test, then=rank) for rank, test in enumerate(tests.values()))),
+            failure=Case(When(tests[Problem.FAILING], then=Subquery(failed.values("problem")[:1]))),
+        )
+        .filter(problem__isnull=False)
+        .order_by("gravity", "-demand", "pk")
+    )

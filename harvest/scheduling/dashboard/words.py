@@ -1,0 +1,135 @@
+"""Numbers and reasons, as an operator reads them."""
+
+from datetime import timedelta
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from harvest.scheduling.core.hc import Guard
+from harvest.scheduling.core.rules import DAY, HOUR, MINUTE
+from harvest.scheduling.models import Adjustment, Options, Plan
+
+NOTHING = "–"
+GUARD_NAMES = {
+    Guard.MERGED: gettext_lazy("too few visits"),
+    Guard.FIRST: gettext_lazy("first window"),
+    Guard.NOISE: gettext_lazy("within noise"),
+    Guard.W_LIMIT: gettext_lazy("W capped"),
+    Guard.U_RANGE: gettext_lazy("C held near U"),
+    Guard.LIMITS: gettext_lazy("at a limit"),
+    Guard.DRIFT: gettext_lazy("drift undone"),
+    Guard.REST: gettext_lazy("resting"),
+}
+
+
+def period(value: float | timedelta | None) -> str:
+    if not isinstance(value, int | float | timedelta):
+        return NOTHING
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    for least, unit, text in ((3 * DAY, DAY, _("%s d")), (HOUR, HOUR, _("%s h")), (MINUTE, MINUTE, _("%s min"))):
+        if abs(seconds) >= least:
+            return text % f"{seconds / unit:.1f}".removesuffix(".0")
+    return _("%s s") % round(seconds)
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return NOTHING
+    return f"{share:.{1 if share >= 0.01 or not share else 2 if share >= 0.001 else 3}%}"
+
+
+def change(ratio: float | None) -> str:
+    if ratio is None:
+        return NOTHING
+    return f"{ratio:+.1%}".replace("-", "−") if abs(ratio) >= 0.0005 else "0%"
+
+
+def guard_names(guards: int | None) -> str:
+    return ", ".join(str(GUARD_NAMES[guard]) for guard in Guard(guards or 0))
+
+
+def reason(step: Adjustment) -> list[str]:
+    """Why the H/C model made C what it is, a sentence for each cause."""
+    guards = step.acting_guards
+    numbers = {
+        "before": percent(step.reference_e),
+        "share": percent(step.e),
+        "old": period(step.previous_c),
+        "new": period(step.c),
+        "u": period(step.u),
+        "visits": f"{step.window.visits:,}",
+    }
+    stays = numbers["old"] == numbers["new"]
+    if Guard.MERGED in guards:
+        sentences = [
+            _(
+                "The window had %(visits)s visits in all, too few to judge, so it was merged into the next and "
+                "the interval stayed at %(new)s."
+            )
+        ]
+    elif Guard.FIRST in guards:
+        sentences = [_("It had %(share)s of visits in its first window, so the interval starts at %(new)s.")]
+    elif Guard.NOISE in guards:
+        sentences = [
+            _(
+                "Its share of visits, %(share)s, is within counting noise of the earlier %(before)s, "
+                "so the interval stayed at %(new)s."
+            )
+            if stays
+            else _(
+                "Its share of visits, %(share)s, is within counting noise of the earlier %(before)s, "
+                "so the interval eased from %(old)s to %(new)s, towards its update period of %(u)s."
+            )
+        ]
+    elif stays or (step.w > 1) != (step.c < step.previous_c):
+        sentences = [
+            _("Its share of visits went from %(before)s to %(share)s, but the interval stayed at %(new)s.")
+            if stays
+            else _(
+                "Its share of visits went from %(before)s to %(share)s, but the pull of its update period "
+                "of %(u)s was stronger, and the interval went from %(old)s to %(new)s."
+            )
+        ]
+        if step.d < 0.05:
+            sentences.append(_("It changes least often of all, or nearly, so the model gives its demand no weight."))
+    elif step.w > 1:
+        sentences = [
+            _("Its share of visits rose from %(before)s to %(share)s, so the interval went from %(old)s to %(new)s.")
+        ]
+    else:
+        sentences = [
+            _("Its share of visits fell from %(before)s to %(share)s, so the interval went from %(old)s to %(new)s.")
+        ]
+    notes = {
+        Guard.W_LIMIT: _("One window counts as at most a doubling or halving of demand."),
+        Guard.U_RANGE: _("The interval is kept between half and four times its update period of %(u)s."),
+        Guard.DRIFT: _("Its share is not far enough above its usual one to earn a shorter interval."),
+        Guard.LIMITS: _("The limits in the scheduling options allow it to go no further."),
+    }
+    return [text % numbers for text in sentences + [note for guard, note in notes.items() if guard in guards]]
+
+
+def in_force(plan: Plan, options: Options, demand: float) -> str:
+    """What overrides C, if anything does. `demand` is that of all active repositories."""
+    numbers = {
+        "interval": period(plan.interval),
+        "share": percent(plan.demand / demand if demand else 0),
+        "u": period(plan.u),
+        "budget": f"{options.budget or 0:,}",
+    }
+    if plan.rest >= plan.interval:
+        text = _("It rests for %(interval)s, ten times as long as its last routine harvest took.")
+    elif plan.pinned:
+        text = _("It is pinned, so it is harvested every %(interval)s.")
+    elif options.policy == Options.Policy.FIXED:
+        text = _("The fixed policy harvests every repository every %(interval)s.")
+    elif options.policy == Options.Policy.FRESHNESS:
+        text = _(
+            "It has %(share)s of recent visits and changes about every %(u)s, so the freshness policy harvests it "
+            "about every %(interval)s, soon after the times at which it tends to change."
+        )
+    elif options.budget:
+        text = _("To spend the budget of %(budget)s harvests a day, it is harvested every %(interval)s.")
+    else:
+        return ""
+    return text % numbers
