@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from access_log.counter import counter
 from sp_portal.samples.provider import SampleRepository
 from sp_portal.samples.server import SampleServer
+from tests.installation import installed
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -44,3 +45,17 @@ def page(live_server, monkeypatch):
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         yield browser.new_context(base_url=live_server.url).new_page()
         browser.close()
+
+
+@pytest.fixture
+def source(server, transactional_db):
+    """`server`, with the means to register it, make it misbehave and harvest it."""
+    from tests.harvest.source import Source
+
+    return Source(server)
+
+
+@pytest.fixture
+def portal(tmp_path):
+    with installed(tmp_path / "portal") as installation:
+        yield installation

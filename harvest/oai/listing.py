@@ -38,9 +38,9 @@ class Query(Struct, omit_defaults=True):
     restarts: int = 0
     listings: int = 0
     fingerprint: str = ""
-    is_probe: bool = False
     datestamps: list[str] = []
     # Where this one stands.
+    is_probe: bool = False  # for records that a cap on the whole range may hide
     token: str = ""
     expected: int = 0
     received: int = 0
@@ -50,7 +50,7 @@ class Query(Struct, omit_defaults=True):
     repeated_pages: int = 0
 
     def again(self, verb: str) -> "Query":
-        history = self.broken, self.restarts, self.listings, self.fingerprint, self.is_probe, self.datestamps
+        history = self.broken, self.restarts, self.listings, self.fingerprint, self.datestamps
         return Query(self.start, self.until, verb, *history)
 
 

@@ -50,9 +50,7 @@ ENGLISH = Tongue(
     methods=_list(
         "a comparative study | a long-term survey | a systematic review | a Bayesian analysis | a field study"
     ),
-    surnames=_list(
-        "Okafor | Lindqvist | Marsh | Tanaka | O'Brien | Haddad | Novák | Whitfield | Rao | Søndergaard"
-    ),
+    surnames=_list("Okafor | Lindqvist | Marsh | Tanaka | O'Brien | Haddad | Novák | Whitfield | Rao | Søndergaard"),
     given_names=_list("Amara | Erik | Helen | Kenji | Siobhán | Yusuf | Petra | Thomas | Anjali | Mads | Ruth | Owen"),
     spellings=_list("en | EN | eng | en_US | English | "),
     types=_list(
@@ -65,7 +63,7 @@ GERMAN = Tongue(
         "{topic} zwischen Anspruch und Wirklichkeit: {method}"
     ),
     sentences=_list(
-        "Das Thema {topic} ist bislang nur für wenige Großstädte untersucht. | Die Arbeit wertet Quellen aus {place} "
+        "Das Thema {topic} ist bislang nur für Großstädte untersucht. | Die Arbeit wertet Quellen aus {place} "
         "über {number} Jahre aus. | Es zeigt sich, dass örtliche Entscheidungen größeren Einfluss hatten als vermutet. | "
         "Abschließend werden Empfehlungen für die Praxis abgeleitet."
     ),
@@ -107,9 +105,7 @@ FRENCH = Tongue(
     types=_list("Article de revue | Thèse de doctorat | info:eu-repo/semantics/conferenceObject | Rapport"),
 )
 CHINESE = Tongue(
-    titles=_list(
-        "基于{method}的{place}{topic}研究 | {place}{topic}的演变与对策 | 近{number}年{topic}研究进展"
-    ),
+    titles=_list("基于{method}的{place}{topic}研究 | {place}{topic}的演变与对策 | 近{number}年{topic}研究进展"),
     sentences=_list(
         "{topic}是区域发展中的重要问题。 | 本文以{place}为例，采用{method}考察了近{number}年的变化。 | "
         "结果表明，不同地区之间存在显著差异。 | 最后提出了若干政策建议。"

@@ -1,0 +1,37 @@
+import re
+import sqlite3
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command, get_commands
+from django.db import connection
+
+ROOT = Path(__file__).parent.parent.parent
+OUR_APPS = "sp_portal", "harvest", "search", "publish", "access_log"
+
+
+@pytest.mark.django_db
+def test_sqlite_is_a_build_without_the_wal_race():
+    assert sqlite3.sqlite_version_info >= (3, 51, 3)
+    if connection.vendor == "sqlite":
+        assert connection.Database.sqlite_version_info >= (3, 51, 3)
+
+
+@pytest.mark.django_db
+def test_the_migrations_match_the_models():
+    call_command("makemigrations", "--dry-run", stdout=(out := StringIO()))
+
+    assert out.getvalue() == "No changes detected\n"
+
+
+def test_every_setting_is_documented():
+    used = set(re.findall(r'env\.\w+\("([A-Z_]+)"', (ROOT / "sp_portal/settings.py").read_text())) - {"SP_PORTAL_DEMO"}
+
+    assert {name for name in used if f"`{name}`" not in (ROOT / "docs/settings.md").read_text()} == set()
+
+
+def test_every_command_is_documented():
+    ours = {name for name, app in get_commands().items() if app.startswith(OUR_APPS)}
+
+    assert {name for name in ours if f"`{name}" not in (ROOT / "docs/commands.md").read_text()} == set()
