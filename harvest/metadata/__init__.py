@@ -1,5 +1,9 @@
 """From a record's XML to its cleaned description: a format reads raw fields, and cleaning makes sense of them."""
 
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
 from lxml import etree
 
 from harvest.metadata.description import Description
@@ -10,7 +14,10 @@ __all__ = ["Description", "describe", "is_known"]
 
 def describe(root: etree._Element) -> Description:
     """Never raises. A format that we do not know gives an empty description."""
-    # Every command imports this package with the models, and most never clean a record.
-    from harvest.metadata.cleaning import clean
+    return _cleaning().clean(read_fields(root))
 
-    return clean(read_fields(root))
+
+@cache
+def _cleaning() -> ModuleType:
+    # Every command imports this package with the models, and most never clean a record.
+    return import_module("harvest.metadata.cleaning")

@@ -152,6 +152,7 @@ def _links(fields: Fields, description: Description) -> None:
             related_identifiers.append(identifier)
         else:
             description.doi = identifier[4:]
+    description.identifiers.sort()
     if related_identifiers or related_urls:
         relations = related_identifiers + [f"url:{url}" for url in related_urls if not identifier_in(url)]
         taken = {f"doi:{description.doi}", *description.identifiers, *(f"url:{url}" for url in [page, *documents])}

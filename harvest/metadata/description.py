@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import msgspec
 
 
@@ -37,6 +39,12 @@ class Description(msgspec.Struct, omit_defaults=True, gc=False):
     @staticmethod
     def decode(encoded: bytes | memoryview) -> "Description":
         return _decoder.decode(encoded)
+
+
+class Dropped(NamedTuple):
+    """In place of a description: a rule keeps the record out."""
+
+    reason: str
 
 
 _encoder = msgspec.json.Encoder()

@@ -83,7 +83,7 @@ def _one(value: str) -> str | None:
     name = fold(value)
     if len(name) < 4 and name.isascii():
         return _codes().get(name)
-    code = SAME_AS.get(name) or _iso_names().get(name) or _local_names().get(name)
+    code = SAME_AS.get(name) or common_names().get(name) or _local_names().get(name)
     return code and SAME_AS.get(code, code)
 
 
@@ -110,8 +110,8 @@ def _english_names() -> dict[str, str]:
 
 
 @cache
-def _iso_names() -> dict[str, str]:
-    """English names of the languages that have a two-letter code, which spare most harvests the long table."""
+def common_names() -> dict[str, str]:
+    """The codes of the major languages by folded English name. This spares most harvests the long table."""
     return {fold(name): code for code, name in _english_names().items() if code in _common_codes()}
 
 
@@ -142,3 +142,8 @@ def detect_language(title: str | None, abstract: str | None) -> str | None:
         return None
     codes = languages_in[tag] if is_reliable and percent >= 50 else None
     return codes[0] if codes else None
+
+
+def is_language_code(value: str) -> bool:
+    """Whether it is a code of ISO 639-1, 639-2 or 639-3."""
+    return value.lower() in _codes()

@@ -68,7 +68,7 @@ def most_specific(labels: Iterable[str]) -> str | None:
     """The first type that says something, or a narrower one that follows it."""
     best = None
     for label in labels:
-        if best is None or (best in VAGUE and label not in VAGUE) or best in _lineage(label):
+        if best is None or best == "other" or (best in VAGUE and label not in VAGUE) or best in _lineage(label):
             best = label
     return best
 

@@ -9,7 +9,7 @@ _INLINE = "a|b|i|u|em|strong|span|font|sub|sup|inf|small|big|tt|code|cite|italic
 _BLOCK = "p|br|div|li|ul|ol|h[1-6]|hr|blockquote|pre|table|tbody|thead|tr|td|th|sec|title|abstract|body|html|center"
 # Only known names with well-formed attributes count as tags, so that "n<k and m>2" and "a<b or c>d" are kept.
 _ATTRIBUTES = r"""(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+\s*+/?>"""
-_BLOCK_TAG = re.compile(rf"</?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
+_BLOCK_TAG = re.compile(rf"(?!(?<=[a-z] )<p> (?-i:[a-z]))</?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(rf"<(/?)((?:jats|mml|st1):[\w-]++|{_INLINE}){_ATTRIBUTES}", re.I)
 _HIDDEN = re.compile(r"<(script|style)\b[^<>]*+>[^<]*+</\1>|<!--[^<>]*?-->", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)?")
@@ -22,6 +22,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\ufff
 _TRAIL = rb"(?:\xc2[\x80-\xbf]|\xe2[\x80\x82\x84].|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb[\x86\x9c])"
 _MOJIBAKE = re.compile(rb"\xc3(?:[\x82-\x9b]%b|[\xa0-\xb0]%b%b)" % (_TRAIL, _TRAIL, _TRAIL))
 _C1 = re.compile(rb"\xc2[\x80-\x9f\xad]")
+_PIECES = re.compile(r".{1,200}\S{0,100}", re.S)
 _WORDS = re.compile(r"[^\W_]+")
 
 
@@ -52,7 +53,11 @@ def clean_lines(values: list[str]) -> list[str]:
 def clean_paragraphs(text: str) -> str:
     if not needs_repair(text):
         return text
-    paragraphs = (" ".join(paragraph.split()) for paragraph in _PARAGRAPH.split(_repair(text)))
+    # Runs of mere spaces are kept here too, as they are in text that is let by: looking for them is slow.
+    paragraphs = (
+        " ".join(filter(None, map(str.strip, paragraph.replace("\t", "\n").splitlines())))
+        for paragraph in _PARAGRAPH.split(_repair(text))
+    )
     return "\n\n".join(filter(None, paragraphs))
 
 
@@ -67,7 +72,12 @@ def _repair(text: str) -> str:
         from ftfy import fix_encoding
 
         text = fix_encoding(text)
-    return unicodedata.normalize("NFC", _CONTROL.sub("", text))
+    return compose(_CONTROL.sub("", text))
+
+
+def compose(text: str) -> str:
+    """NFC, a few words at a time: Python's is quadratic in a run of accents."""
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECES.findall(text))
 
 
 def _unescape(match: re.Match[str]) -> str:

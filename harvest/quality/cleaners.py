@@ -1,20 +1,30 @@
+from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
 
+from django.db.models import F, Q
 from lxml import etree
 
-from harvest.metadata import describe
-from harvest.metadata.description import Description
+from harvest.metadata.description import Description, Dropped
 from harvest.models import Repository
+from harvest.quality.models import RuleSet, ValueMapping
 
-
-class Dropped(NamedTuple):
-    reason: str
-
+__all__ = ["Cleaner", "Dropped", "cleaner_for", "rules_of"]
 
 Cleaner = Callable[[etree._Element], Description | Dropped]
+StoredRules = list[dict[str, str]]
 
 
-def cleaner_for(repository: Repository) -> Cleaner:
-    """How this repository's metadata is cleaned now. The function returned never touches the database."""
-    return describe
+def rules_of(repository: Repository) -> StoredRules:
+    return RuleSet.objects.filter(repository=repository).values_list("rules", flat=True).first() or []
+
+
+def cleaner_for(repository: Repository, rules: StoredRules | None = None) -> Cleaner:
+    """How this repository's metadata is cleaned now, or would be by `rules`. The result never touches the database."""
+    from harvest.metadata.rules import Rule, RuleBook  # most commands clean nothing
+
+    mappings: dict[str, dict[str, str]] = defaultdict(dict)
+    in_force = ValueMapping.objects.filter(Q(repository=None) | Q(repository=repository))
+    # The repository's own come last, and so win.
+    for mapping in in_force.order_by(F("repository_id").asc(nulls_first=True), "pk"):
+        mappings[mapping.field][mapping.value] = mapping.meaning
+    return RuleBook([Rule(**rule) for rule in (rules_of(repository) if rules is None else rules)], mappings)

@@ -1,0 +1,96 @@
+"""A repository's own rules, applied in order to its raw fields before cleaning."""
+
+import re
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from fnmatch import translate
+from typing import NamedTuple
+
+from lxml import etree
+
+from harvest.metadata.cleaning import Mappings, clean
+from harvest.metadata.description import Description, Dropped
+from harvest.metadata.elements import Element, text_of
+from harvest.metadata.fields import add
+from harvest.metadata.formats import read_fields
+from harvest.metadata.rights import rights_in
+from harvest.metadata.xpath import compile_xpath
+
+
+class Rule(NamedTuple):
+    action: str  # xpath, default, replace, edit, split or drop
+    field: str
+    match: str = ""
+    value: str = ""
+
+
+class RuleBook:
+    """Call it with a record's root element."""
+
+    def __init__(self, rules: Sequence[Rule] = (), mappings: Mappings | None = None) -> None:
+        self._steps = [(rule, _step(rule)) for rule in rules]
+        self._has_xpath = any(rule.action == "xpath" for rule in rules)
+        self._mappings = mappings
+
+    def __call__(self, root: Element) -> Description | Dropped:
+        fields = read_fields(root)
+        if self._has_xpath:
+            # In a harvest the record is still part of its page, where "//" would reach its neighbours.
+            root = deepcopy(root)
+        for number, (rule, step) in enumerate(self._steps, 1):
+            values = step(root, fields.pop(rule.field, []))
+            if values is None:
+                cause = f"matches “{rule.match}”" if rule.match else "is missing"
+                return Dropped(f"Rule {number}: {rule.field} {cause}")
+            add(fields, rule.field, *values)
+        return clean(fields, self._mappings)
+
+
+def _step(rule: Rule) -> Callable[[Element, list[str]], list[str] | None]:
+    """A function that gives the field's new values, or None to drop the record."""
+    match rule.action:
+        case "xpath":
+            xpath = compile_xpath(rule.match)
+            return lambda root, values: _selected(xpath, root) or values
+        case "default":
+            return lambda root, values: values if _settles(values, rule) else [*values, rule.value]
+        case "replace":
+            matches = _matcher(rule.match)
+            return lambda root, values: [rule.value if matches(value) else value for value in values]
+        case "edit":
+            return lambda root, values: [value.replace(rule.match, rule.value) for value in values]
+        case "split":
+            return lambda root, values: [part for value in values for part in value.split(rule.match)]
+        case "drop" if rule.match:
+            matches = _matcher(rule.match)
+            return lambda root, values: None if any(map(matches, values)) else values
+        case "drop":
+            return lambda root, values: values or None
+    raise ValueError(f"There is no action “{rule.action}”.")
+
+
+def _selected(xpath: etree.XPath, root: Element) -> list[str]:
+    try:
+        found = xpath(root)
+    except etree.XPathEvalError:  # such as a function given the wrong kind of argument in this record
+        return []
+    values = (
+        text_of(each) if isinstance(each, Element) else each for each in (found if isinstance(found, list) else [found])
+    )
+    return [value for value in values if isinstance(value, str) and value.strip()]
+
+
+def _settles(values: list[str], default: Rule) -> bool:
+    """One field holds access, licence and copyright, and each of them may be missing alone."""
+    if default.field == "rights":
+        if rights_in[default.value].access:
+            return any(rights_in[value].access for value in values)
+        if rights_in[default.value].licence:
+            return any(rights_in[value].licence for value in values)
+    return bool(values)
+
+
+def _matcher(pattern: str) -> Callable[[str], object]:
+    """Whole values, in any case, where * is any text. Unlike a regular expression it cannot stall a harvest."""
+    matches = re.compile(translate(re.sub(r"[?\[]", r"[\g<0>]", " ".join(pattern.split()))), re.I).match
+    return lambda value: matches(" ".join(value.split()))

@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+
+from harvest.metadata import Description, describe, is_known
+from harvest.metadata.guidelines.records import RECORD_CHECKS, check_record
+from tests.harvest.metadata.records import ALL, FILE, MARCXML, MODS, OPENAIRE, PAGE
+
+
+def read(xml):
+    return describe(etree.fromstring(xml))
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_the_same_work_comes_out_of_every_format(name):
+    work = read(ALL[name])
+    assert (work.title, work.creators, work.contributors) == ("The tides: a study", ["Ng, Ada"], ["Berg, Bo"])
+    assert (work.date, work.url, work.abstract) == ("2020-05", PAGE, "On tides.")
+    assert (work.languages, work.is_language_detected, work.type, work.access) == (["eng"], False, "book", "open")
+
+
+@pytest.mark.parametrize("name", ["mods", "mets", "didl", "openaire", "xoai"])
+def test_only_the_works_own_files_are_documents(name):
+    assert read(ALL[name]).documents == [FILE]
+
+
+@pytest.mark.parametrize("name", ["mods", "datacite", "openaire"])
+def test_an_orcid_stays_with_its_name(name):
+    assert read(ALL[name]).orcids == {"Ng, Ada": "0000-0002-1825-0097"}
+
+
+def test_a_host_is_the_source_and_lends_no_doi():
+    work = read(MODS)
+    assert (work.source, work.doi, work.relations) == ("Sea Series", None, ["doi:10.1234/series"])
+
+
+def test_openaire_gives_grants_and_the_licence():
+    work = read(OPENAIRE)
+    assert (work.grants, work.licence) == (["EC/H2020/1%2F2"], "https://creativecommons.org/licenses/by/4.0/")
+
+
+def test_editors_stand_for_a_work_without_authors():
+    edited = MARCXML.replace('tag="100"', 'tag="999"').replace("illustrator", "editor")
+    assert read(edited).creators == ["Berg, Bo"]
+
+
+def test_mets_may_hold_mods_without_its_root():
+    xml = """<mets xmlns="http://www.loc.gov/METS/" xmlns:m="http://www.loc.gov/mods/v3"><dmdSec><mdWrap><xmlData>
+        <m:name><m:namePart>Ng, Ada</m:namePart></m:name>
+        <m:titleInfo>Tides</m:titleInfo></xmlData></mdWrap></dmdSec></mets>"""
+    assert (read(xml).title, read(xml).creators) == ("Tides", ["Ng, Ada"])
+
+
+@pytest.mark.parametrize("xml", ['<a xmlns="urn:example"><title>Tides</title></a>', "<title>Tides</title>"])
+def test_an_unknown_format_gives_an_empty_description(xml):
+    assert read(xml) == Description()
+
+
+def test_a_namespace_is_known_however_it_ends():
+    assert is_known("https://www.loc.gov/mods/v3/")
+    assert not is_known("urn:example")
+
+
+@given(st.sampled_from(list(ALL.values())), st.randoms(use_true_random=False))
+def test_no_damage_to_a_record_raises(xml, random):
+    root = etree.fromstring(xml)
+    for element in random.sample(list(root.iterdescendants()), 6):
+        damage = random.randrange(4)
+        if damage == 0:
+            element.clear()
+        elif damage == 1:
+            element.attrib.clear()
+        elif damage == 2:
+            element.insert(0, random.choice([etree.Comment("x"), etree.PI("x"), etree.Element("x")]))
+        else:
+            root.append(element)
+    assert isinstance(describe(root), Description)
+    assert all(list(check_record(profile, root)) for profile in RECORD_CHECKS)

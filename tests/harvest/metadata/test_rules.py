@@ -1,0 +1,74 @@
+import pytest
+from lxml import etree
+
+from harvest.metadata.description import Dropped
+from harvest.metadata.rules import Rule, RuleBook
+from harvest.metadata.xpath import compile_xpath
+from sp_portal.samples.provider import dublin_core
+
+
+def apply(*rules, **fields):
+    return RuleBook([Rule(*rule) for rule in rules])(etree.fromstring(dublin_core(**fields)))
+
+
+def test_a_field_is_taken_from_an_xpath():
+    assert apply(("xpath", "issued", "dc:coverage"), coverage="1999", date="2020").date == "1999"
+
+
+def test_an_xpath_that_finds_nothing_leaves_the_field():
+    assert apply(("xpath", "title", "dc:coverage"), title="Tides").title == "Tides"
+
+
+def test_an_xpath_never_reaches_another_record_of_the_page():
+    page = etree.fromstring(f"<page>{dublin_core(coverage='Baltic')}{dublin_core(coverage='Pacific')}</page>")
+    assert RuleBook([Rule("xpath", "subject", "//dc:coverage")])(page[1]).subjects == ["Pacific"]
+
+
+def test_xpaths_can_map_an_unknown_format():
+    root = etree.fromstring('<lom xmlns="urn:example"><name text="Tides"/></lom>')
+    assert RuleBook([Rule("xpath", "title", "*[local-name()='name']/@text")])(root).title == "Tides"
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("dc:a[x:b]", "prefix “x”"),
+        ("dc:a[document('f')]", "function “document”"),
+        ("dc:a[", "invalid"),
+        ("count(*)", "number"),
+    ],
+)
+def test_a_wrong_xpath_is_refused_with_its_cause(expression, cause):
+    with pytest.raises(ValueError, match=cause):
+        compile_xpath(expression)
+
+
+def test_a_default_fills_only_an_empty_field():
+    rule = ("default", "type", "", "report")
+    assert (apply(rule).type, apply(rule, type="Book").type) == ("report", "book")
+
+
+def test_a_default_access_level_joins_a_copyright_but_overrides_no_level():
+    rule = ("default", "rights", "", "open access")
+    assert (apply(rule, rights="© Ng").access, apply(rule, rights="closedAccess").access) == ("open", "closed")
+
+
+def test_whole_values_are_replaced_by_pattern():
+    assert apply(("replace", "creator", "[unknown*", ""), creator=["[Unknown author]", "Ng"]).creators == ["Ng"]
+
+
+def test_text_is_replaced_inside_values():
+    rule = ("edit", "identifier", "http://old.", "https://new.")
+    assert apply(rule, identifier="http://old.example/7").url == "https://new.example/7"
+
+
+def test_rules_apply_in_order():
+    assert apply(
+        ("split", "creator", " and "), ("replace", "creator", "Berg", "Berg, Bo"), creator="Ng and Berg"
+    ).creators == ["Ng", "Berg, Bo"]
+
+
+def test_a_record_is_dropped_with_the_reason():
+    assert apply(("drop", "title", "test*"), title="Test 1") == Dropped("Rule 1: title matches “test*”")
+    assert apply(("drop", "title"), creator="Ng") == Dropped("Rule 1: title is missing")
+    assert apply(("drop", "title", "test*"), title="A test").title == "A test"
