@@ -98,8 +98,8 @@ def measure(history: History, harvests: list[Floats]) -> Outcome:
         harvested = trace.changes.searchsorted(last_harvest, "right")
         oldest_pending = np.append(trace.changes, np.inf)[harvested]
         visits += trace.visit_counts.sum()
-        lag += trace.visit_counts @ np.maximum(trace.visit_times - oldest_pending, 0)
-        missed += trace.visit_counts @ (trace.changes.searchsorted(trace.visit_times, "right") - harvested)
+        lag += float(trace.visit_counts @ np.maximum(trace.visit_times - oldest_pending, 0))
+        missed += float(trace.visit_counts @ (trace.changes.searchsorted(trace.visit_times, "right") - harvested))
     visits = visits or 1.0
     return Outcome(harvests, sum(map(len, harvests)) / history.days, float(lag / visits), float(missed / visits))
 

@@ -88,11 +88,11 @@ def _add_trends(rows: list[dict[str, Any]], windows: list[Window]) -> None:
 
 
 def _movers(window: Window) -> dict[str, str]:
-    steps = window.adjustments.annotate(gain=F("e") - F("reference_e"), name=F("repository__name"))
+    steps = window.adjustments.select_related("repository").annotate(gain=F("e") - F("reference_e"))
     gainers = steps.filter(gain__gt=0).order_by("-gain")[:MOVERS_EACH_WAY]
     losers = steps.filter(gain__lt=0).order_by("gain")[:MOVERS_EACH_WAY]
     movers = [*gainers, *reversed(losers)]
-    names = [Truncator(step.name).chars(34) for step in movers]
+    names = [Truncator(step.repository.name).chars(34) for step in movers]
 
     def bars(label: object, colour: str, figure: str, test: Any) -> dict[str, Any]:
         points = [(getattr(step, figure), row) for row, step in enumerate(movers) if test(step)]

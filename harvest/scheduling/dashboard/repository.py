@@ -44,7 +44,8 @@ def show(request: HttpRequest, slug: str) -> HttpResponseBase:
         )
         return pages.export(slug, filters.errors, header, rows)
 
-    options, last = Options.current(), history.first()
+    options = Options.current()
+    last, before = [*history[:2], None, None][:2]
     # Most windows change nothing, so the one that last did is the likelier answer to "why?".
     turn = history.exclude(w=1).first()
     demand = Plan.objects.active().aggregate(total=Sum("demand", default=0))["total"]
@@ -58,6 +59,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponseBase:
         options=options,
         filters=filters,
         last=last,
+        before=before if last and before and abs(last.u / before.u - 1) > 0.02 else None,
         reason=words.reason(last) if last else [],
         turn=turn if turn != last else None,
         turn_reason=words.reason(turn) if turn else [],

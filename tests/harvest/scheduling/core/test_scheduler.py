@@ -53,10 +53,13 @@ def test_any_counts_give_finite_intervals_within_the_limits(periods, windows, po
 
 @settings(max_examples=20)
 @given(
-    st.integers(0, 2**32), st.integers(3, 60), st.sampled_from([100, 1000, 20_000, 10**6]), st.sampled_from([0, 0.1])
+    st.integers(0, 2**32),
+    st.integers(3, 60),
+    st.sampled_from([100, 1000, 20_000, 10**6]),
+    st.sampled_from([0, 0.1, 0.2]),
 )
 def test_steady_noisy_demand_costs_little_more_than_harvesting_every_u(seed, size, visits, wobble):
-    """The noise is that of counting, on top of which each share may wobble by a tenth from day to day."""
+    """The noise is that of counting, on top of which each share may wobble by up to a fifth from day to day."""
     random = np.random.default_rng(seed)
     scheduler, standings = installation(random.lognormal(np.log(DAY), 1.2, size))
     shares = random.permutation(1 / np.arange(1, size + 1))
