@@ -42,9 +42,8 @@ def test_our_oai_dc_survives_our_cleaning(oai, repository):
 
 
 def test_every_type_survives_our_cleaning():
-    labels = [label for label in TYPES if label != "text"]
-    read_back = [describe(etree.fromstring(dublin_core.write(Description(type=label)))).type for label in labels]
-    assert read_back == labels
+    read_back = [describe(etree.fromstring(dublin_core.write(Description(type=label)))).type for label in TYPES]
+    assert read_back == list(TYPES)
 
 
 def test_oai_dc_puts_the_terms_of_the_guidelines_first(oai, repository):
