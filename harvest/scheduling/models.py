@@ -207,10 +207,6 @@ class Window(models.Model):
     def __str__(self) -> str:
         return f"{self.started_at} to {self.ended_at}"
 
-    @property
-    def harvests_a_day(self) -> float:
-        return self.harvests * (timedelta(days=1) / (self.ended_at - self.started_at))
-
 
 class Adjustment(models.Model):
     """What one window made of one repository, under the names of the H/C model."""

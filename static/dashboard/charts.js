@@ -51,7 +51,14 @@
     const ticks = { color: colour("muted"), maxRotation: 0, callback: (value) => format(unit, value, spec) };
     const scale = { type: "linear", ticks, grid: { color: colour("line") }, border: { display: false } };
     if (unit === "name") {
-      return { ...scale, type: "category", labels: spec.names, grid: { display: false }, ticks: { ...ticks, autoSkip: false } };
+      ticks.callback = function (row) {
+        this.ctx.font = Chart.helpers.toFont(Chart.defaults.font).string;
+        const letters = [...spec.names[row]];
+        const fits = (text) => this.ctx.measureText(text).width < 0.36 * this.chart.width;
+        const kept = letters.findLastIndex((_, last) => fits(letters.slice(0, last + 1).join(""))) + 1;
+        return letters.slice(0, kept).join("") + (kept < letters.length ? "…" : "");
+      };
+      return { ...scale, type: "category", grid: { display: false }, ticks: { ...ticks, autoSkip: false } };
     }
     if (unit === "time") {
       ticks.callback = function (value) {

@@ -8,7 +8,6 @@ from django.core.paginator import Paginator
 from django.db.models import F, FilteredRelation, Q, QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -92,7 +91,7 @@ def _movers(window: Window) -> dict[str, str]:
     gainers = steps.filter(gain__gt=0).order_by("-gain")[:MOVERS_EACH_WAY]
     losers = steps.filter(gain__lt=0).order_by("gain")[:MOVERS_EACH_WAY]
     movers = [*gainers, *reversed(losers)]
-    names = [Truncator(step.repository.name).chars(34) for step in movers]
+    names = [step.repository.name for step in movers]
 
     def bars(label: object, colour: str, figure: str, test: Any) -> dict[str, Any]:
         points = [(getattr(step, figure), row) for row, step in enumerate(movers) if test(step)]

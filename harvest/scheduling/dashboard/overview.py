@@ -70,7 +70,7 @@ def show(request: HttpRequest) -> HttpResponseBase:
         harvests_chart=pages.chart(
             "time",
             "number",
-            pages.series(_("Harvests a day"), "area", "main", [(w.ended_at, w.harvests_a_day) for w in windows]),
+            pages.series(_("Harvests a day"), "area", "main", _harvests_a_day(windows)),
             pages.series(_("Budget"), "dashed", "warm", [(w.ended_at, w.budget) for w in windows if w.budget]),
         ),
         visits_chart=pages.chart(
@@ -92,6 +92,16 @@ def estimated_lag(rules: Rules, now: datetime) -> float | None:
     weights = [standing.demand or 1e-9 for standing in standings]
     lags = [standing.rhythm.expected_lag(standing.u, rules.burst_gap, now.timestamp()) for standing in standings]
     return sum(lag * weight for lag, weight in zip(lags, weights, strict=True)) / sum(weights) if standings else None
+
+
+def _harvests_a_day(windows: list[Window]) -> list[tuple[datetime, float]]:
+    """A short window holds one harvest or none, so each rate is taken over at least a quarter of an hour."""
+    rates = []
+    for last in windows:
+        recent = [w for w in windows if timedelta(0) <= last.ended_at - w.ended_at < timedelta(minutes=15)]
+        days = max(last.ended_at - recent[0].started_at, timedelta(minutes=1)) / timedelta(days=1)
+        rates.append((last.ended_at, sum(window.harvests for window in recent) / days))
+    return rates
 
 
 def _troubled(now: datetime) -> QuerySet[Plan]:
