@@ -1,28 +1,32 @@
+import re
+from copy import copy
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from search.fields import FACETS, SORTS
+from search.fields import BASIC_FACETS, FACETS, SORTS, TEXT_FIELDS
 from search.models import Collection
-from search.query.parser import parse, parse_years
+from search.query.parser import QUOTES, parse, parse_years
 from search.state import DEFAULT_SIZE, MAX_DEPTH, MAX_SIZE, SearchState
 
 MAX_FILTERS = 50
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 class TypedText(forms.CharField):
     def to_python(self, value: Any) -> str:
         """Pasted text brings line breaks and control characters along."""
-        return " ".join((super().to_python(value) or "").replace("\0", " ").split())
+        return " ".join(_UNPRINTABLE.sub(" ", super().to_python(value) or "").split())
 
 
 class Values(forms.Field):
     widget = forms.MultipleHiddenInput
 
     def to_python(self, value: Any) -> list[str]:
-        return list(dict.fromkeys(filter(None, [value] if isinstance(value, str) else value or [])))
+        values = [value] if isinstance(value, str) else value or []
+        return list(dict.fromkeys(each.replace("\0", " ") for each in values if each))
 
 
 class SearchForm(forms.Form):
@@ -82,3 +86,47 @@ class SearchForm(forms.Form):
             size=DEFAULT_SIZE if data["size"] is None else data["size"],
             after=data["after"],
         )
+
+
+class AdvancedForm(forms.Form):
+    """Writes a query for a reader who would rather not learn its syntax."""
+
+    every = TypedText(label=_("All of these words"), required=False)
+    phrase = TypedText(label=_("This exact phrase"), required=False)
+    some = TypedText(label=_("Any of these words"), required=False)
+    none = TypedText(label=_("None of these words"), required=False)
+
+    def __init__(self, *args: Any, choices: dict[str, list[tuple[str, str]]], **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        for name, field in TEXT_FIELDS.items():
+            self.fields[name] = TypedText(label=field.label, required=False)
+        for name in ("year_from", "year_to"):
+            self.fields[name] = copy(SearchForm.base_fields[name])
+        for name, values in choices.items():
+            options = [("", _("Any")), *values]
+            self.fields[name] = forms.CharField(
+                label=FACETS[name].label, required=False, widget=forms.Select(None, options)
+            )
+
+    def parameters(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        phrase = re.sub(f"[{QUOTES}]", "", data["phrase"])
+        parts = [
+            f"({data['every']})" if " OR " in data["every"] else data["every"],
+            phrase and f'"{phrase}"',
+            data["some"] and f"({' OR '.join(_terms(data['some']))})",
+            *(
+                f"{name}:({data[name]})" if " " in data[name] else f"{name}:{data[name]}"
+                for name in TEXT_FIELDS
+                if data[name]
+            ),
+            *(f"NOT {term}" for term in _terms(data["none"])),
+        ]
+        others = {name: data.get(name) for name in ("year_from", "year_to", *BASIC_FACETS)}
+        return {name: value for name, value in {"q": " ".join(filter(None, parts)), **others}.items() if value}
+
+
+def _terms(text: str) -> list[str]:
+    """Words and quoted phrases, without the operators that a reader may have typed between them."""
+    terms = re.findall(f"[{QUOTES}][^{QUOTES}]+[{QUOTES}]|[^\\s(){QUOTES}]+", text)
+    return [term for term in terms if term not in ("AND", "OR", "NOT")]

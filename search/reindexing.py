@@ -3,11 +3,16 @@
 import time
 
 from harvest.jobs.lease import Lease, LeaseLost
+from harvest.jobs.queue import assign
 from harvest.models import Job, Record
 from search.index import folders
 from search.indexer import FAILURES, POLL_SECONDS, Candidate
 
 REPORT_SECONDS = 1.0
+
+
+def request_reindex() -> Job:
+    return Job.objects.open().filter(kind="reindex").first() or assign("reindex")
 
 
 def reindex(lease: Lease) -> str | None:

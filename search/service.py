@@ -33,7 +33,7 @@ class Results:
     index: Snapshot | None = None  # None while the portal has no records
 
 
-def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS) -> Results:
+def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partial: bool = True) -> Results:
     """Raises IndexUnavailable while a missing or damaged index is being rebuilt."""
     if not (index := current_index()):
         return Results(facets={name: [] for name in facets})
@@ -56,7 +56,7 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS) -> Results:
     if state.sort == "id" and ids and left > 0:
         next_after = ids[-1]
     is_few = total < min(FEW, state.size) and state.page == 1 and state.sort == "relevance"
-    if is_few and (looser := plan.loosened(tree)):
+    if with_partial and is_few and (looser := plan.loosened(tree)):
         best = index.hits(all_of([looser, conditions]), state.size).ids
         partial_ids = [pk for pk in best if pk not in ids][: state.size - len(ids)]
 

@@ -7,6 +7,7 @@ The engine splits at whatever is no letter or digit, lowers the case and folds L
 import re
 import threading
 import unicodedata
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -85,6 +86,21 @@ def units(chunk: str) -> list[tuple[str, ...]]:
 
 def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED(word) is not None
+
+
+def spellings(character: str) -> str:
+    """The character in each case and, if it is a Latin letter, with each accent."""
+    cases = "".join(case for case in (character, character.lower(), character.upper()) if len(case) == 1)
+    return cases + _latin_letters().get("".join(words(character)), "")
+
+
+@cache
+def _latin_letters() -> dict[str, str]:
+    letters: dict[str, str] = defaultdict(str)
+    for character in map(chr, [*range(0x41, 0x250), *range(0x1E00, 0x1F00)]):
+        if character.isalpha():
+            letters["".join(words(character))] += character
+    return dict(letters)
 
 
 def title_key(title: str) -> str:

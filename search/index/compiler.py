@@ -14,8 +14,8 @@ import tantivy
 from tantivy import FieldType, Occur, Query
 
 from search.fields import TEXT_FIELDS
-from search.query.tree import And, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word
-from search.text import stems
+from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word
+from search.text import spellings, stems
 
 OTHER_FORM = 0.8
 # How much a word's other forms and fields add to its best one.
@@ -45,10 +45,13 @@ class Compiler:
             case Phrase(words, field):
                 return self._in_fields([(name, self._phrase(name, words)) for name in _fields(field)])
             case Prefix(text, field):
-                starts = [self._starts(name, text) for name in _fields(field)]
+                starts = [Query.regex_query(self.schema, name, _literal(text) + ".*") for name in _fields(field)]
                 return _boolean(should=[*starts, self._word(Word(text, field))])
+            case Fuzzy(text, distance):
+                near = [Query.fuzzy_term_query(self.schema, name, text, distance) for name in TEXT_FIELDS]
+                return _boolean(should=near)
             case Value(field, values, True):
-                return _boolean(should=[self._starts(field, str(value)) for value in values])
+                return Query.regex_query(self.schema, field, "|".join(beginning(str(value)) for value in values))
             case Value(field, (value,)):
                 return Query.const_score_query(Query.term_query(self.schema, field, value, "basic"), 1)
             case Value(field, values):
@@ -124,9 +127,6 @@ class Compiler:
         weighted = [Query.boost_query(query, TEXT_FIELDS[field].weight) for field, query in queries]
         return Query.disjunction_max_query(weighted, TIE_BREAKER)
 
-    def _starts(self, field: str, text: str) -> Query:
-        return Query.regex_query(self.schema, field, literal(text) + ".*")
-
     def _some(self, parts: tuple[Node, ...]) -> Query:
         by_rarity = sorted(parts, key=self.frequency)
         covered = count = 0
@@ -137,8 +137,12 @@ class Compiler:
         return _boolean([_boolean(should=queries[:count])], queries[count:])
 
 
-def literal(text: str) -> str:
-    """`text` as a pattern for Tantivy's regular expressions."""
+def beginning(text: str) -> str:
+    """A pattern for the values that begin with `text`, case and accents aside."""
+    return "".join(f"[{_literal(spellings(character))}]" for character in text) + ".*"
+
+
+def _literal(text: str) -> str:
     return "".join(f"\\x{{{ord(character):x}}}" for character in text)
 
 

@@ -7,6 +7,7 @@ import os
 import shutil
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -88,7 +89,11 @@ def suspicion() -> Path:
 
 
 def size(generation: str) -> int:
-    return sum(path.stat().st_size for path in (root() / generation).glob("[!.]*"))
+    total = 0
+    for path in (root() / generation).glob("*"):
+        with suppress(FileNotFoundError):  # merged away meanwhile
+            total += path.stat().st_size
+    return total
 
 
 def is_intact(generation: str) -> bool:

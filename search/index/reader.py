@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 
 from search.fields import FACETS, SORTS
 from search.index import folders
-from search.index.compiler import Compiler
+from search.index.compiler import Compiler, beginning
 from search.index.engine import EngineError, engine_errors, open_index
-from search.query.tree import EVERYTHING, Node, Word
+from search.query.tree import EVERYTHING, Node, Value, Word, all_of
 
 logger = logging.getLogger(__name__)
 
@@ -70,9 +70,22 @@ class Snapshot:
             self._overall |= {(name, size): counts for name, counts in self._aggregate(node, missing, size).items()}
         return {name: self._overall[name, size] for name in names}
 
-    def values(self, node: Node, name: str, among: str | list[str], size: int) -> list[Count]:
-        """Like `facets`, for the values that match a pattern or are in a list."""
-        return self._aggregate(node, [name], size, among)[name]
+    def values(self, node: Node, name: str, start: str, size: int) -> list[Count]:
+        """Like `facets`, for the values that begin in one way."""
+        holders = all_of([node, Value(FACETS[name].field, (start,), is_prefix=True)])
+        return self._aggregate(holders, [name], size, beginning(start))[name]
+
+    def arrivals(self, node: Node, steps: int) -> list[Count]:
+        """The matches in about so many ranges of ids: each range's last id, and how many it holds."""
+        ends = [self.hits(node, 1, sort=sort).ids for sort in ("id", "added")]
+        if not ends[0]:
+            return []
+        [first], [last] = ends
+        width = (last - first) // steps + 1
+        histogram = {"histogram": {"field": "id", "interval": width, "min_doc_count": 1}}
+        with _reported():
+            buckets = self._searcher.aggregate(self._compile(node), {"ids": histogram})["ids"]["buckets"]
+        return [Count(min(int(each["key"]) + width - 1, last), each["doc_count"]) for each in buckets]
 
     def forms(self, word: Word) -> set[str]:
         with _reported():

@@ -19,6 +19,14 @@ class Prefix:
 
 
 @dataclass(frozen=True)
+class Fuzzy:
+    """Any word within this many edits."""
+
+    text: str
+    distance: int
+
+
+@dataclass(frozen=True)
 class Phrase:
     """One or more words, in exactly these forms and in this order."""
 
@@ -28,7 +36,7 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Value:
-    """A keyword field has one of these whole values, or with `is_prefix` begins with one."""
+    """A keyword field has one of these whole values, or with `is_prefix` begins with one, case and accents aside."""
 
     field: str
     values: tuple[str, ...] | tuple[int, ...]
@@ -72,7 +80,7 @@ class Prefer:
     preferred: tuple[tuple["Node", float], ...]
 
 
-Node = Word | Prefix | Phrase | Value | Range | And | Or | Some | Not | Prefer
+Node = Word | Prefix | Fuzzy | Phrase | Value | Range | And | Or | Some | Not | Prefer
 Text = Word | Prefix | Phrase
 
 EVERYTHING = And(())

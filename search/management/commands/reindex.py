@@ -1,0 +1,30 @@
+import time
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from harvest.jobs.runner import run_until_closed
+from harvest.models import Job
+from search.reindexing import request_reindex
+
+SECONDS_BETWEEN_LINES = 10
+
+
+class Command(BaseCommand):
+    help = "Rebuilds the search index from the database. The old index serves until the new one is ready."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        self.reported = time.monotonic()
+        try:
+            [job] = run_until_closed([request_reindex()], self._report)
+        except KeyboardInterrupt:
+            raise CommandError("Stopped. The next indexer goes on with the rebuild.", returncode=130) from None
+        if job.outcome != Job.Outcome.COMPLETE:
+            raise CommandError(f"{job.problem} {job.advice}".strip() or "The rebuild was cancelled.")
+        self.stdout.write(f"The index was rebuilt from {job.received:,} records in {job.seconds:.1f} s.")
+
+    def _report(self, jobs: list[Job]) -> None:
+        if time.monotonic() - self.reported > SECONDS_BETWEEN_LINES:
+            self.reported = time.monotonic()
+            self.stderr.write(f"{jobs[0].received:,} of {jobs[0].expected or 0:,} records")

@@ -1,0 +1,67 @@
+"""A record as one entry of a list."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from harvest.metadata.description import Description
+from harvest.models import Record
+from search.citations import coins
+from search.highlights import Highlighter
+from search.labels import label
+from search.query.tree import EVERYTHING
+from search.views.ways import ways_to
+
+NAMES = 4
+LONGEST_TITLE = 300
+
+
+class Hit(NamedTuple):
+    record: Record
+    about: Description
+    url: str
+    title: str
+    creators: list[str]
+    more_creators: int
+    facts: list[str]
+    snippet: str
+    way: str | None
+    coins: str
+
+
+def title_of(about: Description, length: int = LONGEST_TITLE) -> str:
+    title = about.title or _("Untitled")
+    return title if len(title) <= length else Truncator(title).chars(length)
+
+
+def hits(records: Iterable[Record], highlighter: Highlighter | None = None) -> list[Hit]:
+    highlighter = highlighter or Highlighter(EVERYTHING, None)
+    return [_hit(record, highlighter) for record in records]
+
+
+def _hit(record: Record, highlighter: Highlighter) -> Hit:
+    about = record.description
+    # A name that was searched for is shown, wherever it stands in the list.
+    sought = [name for name in about.creators[NAMES:50] if highlighter.spans(name, "creator")]
+    names = about.creators[:NAMES] + sought[:2]
+    facts = [
+        str(about.year or ""),
+        about.type and label("type", about.type),
+        ", ".join(label("language", code) for code in about.languages[:3]),
+        (about.source or about.publisher or "")[:LONGEST_TITLE],
+    ]
+    return Hit(
+        record=record,
+        about=about,
+        url=reverse("search:record", args=[record.public_id]),
+        title=highlighter.whole(title_of(about), "title"),
+        creators=[highlighter.whole(name[:LONGEST_TITLE], "creator") for name in names],
+        more_creators=len(about.creators) - len(names),
+        facts=[fact for fact in facts if fact],
+        snippet=highlighter.snippet(about.abstract) if about.abstract else "",
+        way=next((way.label for way in ways_to(about)), None),
+        coins=coins(about),
+    )
