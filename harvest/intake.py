@@ -29,6 +29,9 @@ class Intake:
         cause = Change.Cause.HARVEST if self.store.is_primary else Change.Cause.OTHER_FORMAT
         written = write_records(self.store.repository, self.edits, cause, job)
         ids = self.record_ids | written.ids
+        if self.record_ids:  # they may have been erased since we looked
+            erased = Record.objects.filter(pk__in=self.record_ids.values(), status=Record.Status.ERASED)
+            written.erased.update(erased.values_list("public_id", flat=True))
         upsert(
             Original,
             "record_id store_id is_deleted digest header_digest datestamp sets about compressed",

@@ -8,6 +8,7 @@ from harvest.jobs.queue import assign, cancel
 from harvest.models import Event, Job, LogHead, Original, Removal, Repository, Retry
 from harvest.notices.events import announce, close_incident
 from harvest.oai.probe import Profile
+from harvest.quality.requests import request_reclean
 
 PROBED = [
     *("admin_email", "granularity", "deleted_record", "declared_update_period"),
@@ -39,7 +40,7 @@ def reconfigure(repository: Repository, before: Repository, prefixes: list[str])
         cancel(job)
     _keep_stores(repository, prefixes)
     if prefixes[0] != old_prefixes[0]:
-        assign("reclean", repository)
+        request_reclean(repository)
     if has_moved or has_new_sets:
         repository.stores.update(watermarks={}, checkpoint=None)  # the next harvest is then a sweep
     request_harvest(repository)

@@ -24,6 +24,16 @@ def _list(title: StrOrPromise, icon: str, model: str, verb: str = "view") -> dic
 
 NAVIGATION = [
     {
+        "title": _("Dashboards"),
+        "items": [
+            _page(_("Overview"), "monitor_heart", "dashboard:overview"),
+            _page(_("Intervals"), "timeline", "dashboard:intervals"),
+            _page(_("What if"), "science", "dashboard:what-if"),
+            _list(_("Scheduling options"), "tune", "scheduling.options"),
+            _list(_("Pinned intervals"), "keep", "scheduling.plan"),
+        ],
+    },
+    {
         "title": _("Harvesting"),
         "items": [
             _list(_("Repositories"), "database", "harvest.repository"),
@@ -36,8 +46,20 @@ NAVIGATION = [
         ],
     },
     {
+        "title": _("Metadata"),
+        "items": [
+            _page(_("Quality"), "verified", "quality:overview", "quality.view_validation"),
+            _page(_("Unmapped values"), "rule", "quality:values", "quality.view_valuemapping"),
+            _page(_("Record history"), "history", "quality:records", "quality.view_recordhistory"),
+        ],
+    },
+    {
         "title": _("Access"),
-        "items": [_list(_("Users"), "person", "auth.user"), _list(_("Groups"), "group", "auth.group")],
+        "items": [
+            _list(_("Users"), "person", "auth.user"),
+            _list(_("Groups"), "group", "auth.group"),
+            _list(_("API tokens"), "key", "publish.token"),
+        ],
     },
 ]
 

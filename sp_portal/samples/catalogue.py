@@ -64,7 +64,7 @@ GERMAN = Tongue(
     ),
     sentences=_list(
         "Das Thema {topic} ist bislang nur für Großstädte untersucht. | Die Arbeit wertet Quellen aus {place} "
-        "über {number} Jahre aus. | Es zeigt sich, dass örtliche Entscheidungen größeren Einfluss hatten als vermutet. | "
+        "über {number} Jahre aus. | Es zeigt sich, dass örtliche Entscheidungen mehr bewirkten als vermutet. | "
         "Abschließend werden Empfehlungen für die Praxis abgeleitet."
     ),
     methods=_list("eine vergleichende Untersuchung | eine Fallstudie | eine Bestandsaufnahme | eine Quellenstudie"),

@@ -20,8 +20,7 @@ def test_the_first_run_is_safe_and_shows_a_password_once(portal):
 
     assert portal.url.startswith("http://127.0.0.1:")
     assert stat.S_IMODE((portal.home / "secret-key").stat().st_mode) == 0o600
-    check = f"from django.contrib.auth import authenticate as a; print(int(bool(a(username='admin', password='{password}'))))"
-    assert portal.evaluate(check) == 1
+    assert portal.evaluate(f"print(int(User.objects.get(username='admin').check_password('{password}')))") == 1
     assert "Another `serve`" in portal.run("serve", "--port", "0", check=False).stderr
     server.send_signal(signal.SIGINT)
     assert server.wait(30) == 0
