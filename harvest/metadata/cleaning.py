@@ -3,14 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from harvest.metadata import dates, links
+from harvest.metadata import dates
 from harvest.metadata.description import Description
 from harvest.metadata.fields import Fields
-from harvest.metadata.identifiers import GRANT, grant_in, identifier_in, split_orcid
+from harvest.metadata.identifiers import split_orcid
 from harvest.metadata.languages import detect_language, languages_in
+from harvest.metadata.references import describe_links
 from harvest.metadata.resource_types import VAGUE, most_specific, type_in, version_in
 from harvest.metadata.rights import rights_in
-from harvest.metadata.text import clean_lines, clean_paragraphs
+from harvest.metadata.text import clean_lines, clean_paragraphs, distinct, needs_repair
 from harvest.metadata.vocabulary import LONGEST_TERM
 
 # Staff's own meanings for raw values, by field and then `mapping_key`. An empty meaning is "ignore it".
@@ -33,7 +34,7 @@ def clean(fields: Fields, mappings: Mappings | None = None) -> Description:
     mappings = mappings or {}
     _text(fields, description)
     _dates(fields, description)
-    _links(fields, description)
+    describe_links(fields, description)
     if "type" in fields:
         _type(fields["type"], mappings.get("type"), description)
     if "rights" in fields:
@@ -46,51 +47,53 @@ def clean(fields: Fields, mappings: Mappings | None = None) -> Description:
     return description
 
 
-def _distinct(values: list[str]) -> list[str]:
-    return list(dict.fromkeys(values)) if len(values) > 1 else values
-
-
 def _text(fields: Fields, description: Description) -> None:
-    titles = fields.get("title", [])
-    if "alternative" in fields:
-        titles = titles + fields["alternative"]
-    if titles := clean_lines(titles):
+    get = fields.get
+    titles = get("title", []) + fields["alternative"] if "alternative" in fields else get("title", [])
+    groups = titles, get("creator", []), get("contributor", []), get("subject", []), get("publisher", [])
+    titles, creators, contributors, subjects, publishers = groups
+    # One test of all the short fields together lets most records by.
+    everything = "|".join([*titles, *creators, *contributors, *subjects, *publishers])
+    if "  " in everything or needs_repair(everything):
+        titles, creators, contributors, subjects, publishers = map(clean_lines, groups)
+    if "-" in everything and "000" in everything:  # every ORCID iD starts so
+        creators, contributors = _without_orcids(creators, description), _without_orcids(contributors, description)
+    if titles:
         description.title = titles[0]
         if len(titles) > 1:
-            description.other_titles = _distinct(titles)[1:]
-    if "creator" in fields:
-        # Not made distinct: two authors may well be "Wang, Y."
-        description.creators = _names(fields["creator"], description)
-    if "contributor" in fields:
-        description.contributors = _distinct(_names(fields["contributor"], description))
-    if "subject" in fields:
-        description.subjects = _subjects(fields["subject"])
-    if "publisher" in fields and (publishers := clean_lines(fields["publisher"])):
+            description.other_titles = distinct(titles)[1:]
+    description.creators = creators  # not made distinct: two authors may well be "Wang, Y."
+    if contributors:
+        description.contributors = distinct(contributors)
+    if subjects:
+        description.subjects = _subjects(subjects)
+    if publishers:
         description.publisher = publishers[0]
-    if texts := fields.get("abstract") or fields.get("description"):
-        texts = [clean_paragraphs(text) for text in texts if not _DEPOSIT_LOG.match(text)]
-        if len(texts) > 1:
-            texts = sorted(filter(None, _distinct(texts)), key=lambda text: len(text) < NOTE_LENGTH)
-        description.abstract = "\n\n".join(texts) or None
+    if texts := get("abstract") or get("description"):
+        description.abstract = _abstract(texts) or None
 
 
-def _names(values: list[str], description: Description) -> list[str]:
-    names = clean_lines(values)
-    if "000" not in "".join(names):  # every ORCID iD starts so
-        return names
+def _abstract(texts: list[str]) -> str:
+    if len(texts) == 1:
+        return "" if _DEPOSIT_LOG.match(texts[0]) else clean_paragraphs(texts[0])
+    texts = distinct([clean_paragraphs(text) for text in texts if not _DEPOSIT_LOG.match(text)])
+    return "\n\n".join(sorted(filter(None, texts), key=lambda text: len(text) < NOTE_LENGTH))
+
+
+def _without_orcids(names: list[str], description: Description) -> list[str]:
     pairs = [split_orcid(name) for name in names]
     description.orcids.update({name: orcid for name, orcid in pairs if name and orcid})
     return [name for name, _ in pairs if name]
 
 
-def _subjects(values: list[str]) -> list[str]:
-    subjects = clean_lines(values)
-    joined = ";".join(subjects)
-    if joined.count(";") >= len(subjects) or "；" in joined:
-        subjects = [subject for part in joined.replace("；", ";").split(";") if (subject := part.strip())]
-    if "info:eu-repo/" in joined:
+def _subjects(subjects: list[str]) -> list[str]:
+    joined = "|".join(subjects)
+    if ";" in joined or "；" in joined:
+        parts = ";".join(subjects).replace("；", ";").split(";")
+        subjects = [subject for part in parts if (subject := part.strip())]
+    if ":" in joined and "info:eu-repo/" in joined:
         subjects = [subject for subject in subjects if not subject.startswith("info:eu-repo/")]
-    return _distinct(subjects)
+    return distinct(subjects)
 
 
 def _dates(fields: Fields, description: Description) -> None:
@@ -103,64 +106,8 @@ def _dates(fields: Fields, description: Description) -> None:
         description.date, description.year = date, int(date[:4])
 
 
-def _identify(values: list[str]) -> tuple[list[str], list[str]]:
-    """The identifiers and the URLs among `values`."""
-    identifiers, urls = [], []
-    for value in values:
-        if identifier := identifier_in(value):
-            identifiers.append(identifier)
-        if "://" in value and (url := links.web_address(value.removeprefix("url:"))):
-            urls.append(url)
-    return identifiers, urls
-
-
-def _links(fields: Fields, description: Description) -> None:
-    own, related, grants = fields.get("identifier", []), [], fields.get("grant", [])[:]
-    if "relation" in fields:
-        own = own[:]
-        for value in fields["relation"]:
-            if value.startswith(GRANT):
-                grants.append(value)
-            else:
-                (own if value.startswith("info:eu-repo/semantics/altIdentifier/") else related).append(value)
-    if grants:
-        description.grants = _distinct([grant for value in clean_lines(grants) if (grant := grant_in(value))])
-    identifiers, urls = _identify(fields["landing"] + own if "landing" in fields else own)
-    related_identifiers, related_urls = _identify(related)
-    for value in clean_lines(fields["source"]) if "source" in fields else ():
-        identifier = identifier_in(value) or ""
-        if identifier.startswith("issn:"):
-            identifiers.append(identifier)
-        elif not description.source and not (identifier and " " not in value) and not value.startswith("http"):
-            description.source = value
-
-    page, documents = links.sort_links(urls, related_urls) if urls or related_urls else (None, [])
-    if "landing" in fields:
-        page = next(filter(None, map(links.web_address, fields["landing"])), page)
-    if "document" in fields:
-        documents = [*filter(None, map(links.web_address, fields["document"])), *documents]
-    description.documents = documents = _distinct(documents)
-    description.url = (
-        page or next(filter(None, map(links.link_to, identifiers)), None) or next(iter(documents + urls), None)
-    )
-
-    identifiers = _distinct(identifiers)
-    for identifier in identifiers:
-        if not identifier.startswith("doi:"):
-            description.identifiers.append(identifier)
-        elif description.doi:
-            related_identifiers.append(identifier)
-        else:
-            description.doi = identifier[4:]
-    description.identifiers.sort()
-    if related_identifiers or related_urls:
-        relations = related_identifiers + [f"url:{url}" for url in related_urls if not identifier_in(url)]
-        taken = {f"doi:{description.doi}", *description.identifiers, *(f"url:{url}" for url in [page, *documents])}
-        description.relations = [relation for relation in _distinct(relations) if relation not in taken]
-
-
 def _note_unmapped(field: str, values: list[str], description: Description) -> None:
-    description.unmapped += _distinct(
+    description.unmapped += distinct(
         [f"{field}:{mapping_key(value)}" for value in values if len(value) <= LONGEST_TERM]
     )
 
@@ -175,7 +122,7 @@ def _languages(values: list[str], mapped: Mapping[str, str] | None, description:
             codes += found
         else:
             unknown.append(value)
-    description.languages = _distinct(codes)
+    description.languages = distinct(codes)
     if unknown:
         _note_unmapped("language", unknown, description)
 
@@ -197,7 +144,10 @@ def _type(values: list[str], mapped: Mapping[str, str] | None, description: Desc
 
 
 def _rights(values: list[str], mapped: Mapping[str, str] | None, description: Description) -> None:
-    chosen, termed, stated, statements, unknown = set(), set(), set(), [], []
+    chosen: set[str] = set()
+    termed: set[str] = set()
+    stated: set[str] = set()
+    statements, unknown = [], []
     for value in values:
         access, licence, is_term = rights_in[value]
         if mapped and (meaning := mapped.get(mapping_key(value))) is not None:
@@ -217,4 +167,4 @@ def _rights(values: list[str], mapped: Mapping[str, str] | None, description: De
     elif unknown:
         _note_unmapped("rights", unknown, description)
     if statements:
-        description.rights = _distinct(clean_lines(statements))
+        description.rights = distinct(clean_lines(statements))

@@ -9,7 +9,7 @@ from harvest.metadata.links import LONGEST_URL
 GRANT = "info:eu-repo/grantAgreement/"
 
 _ENCODED = re.compile(r"info:eu-repo/semantics/(?:altIdentifier|reference|dataset)/(\w+)/", re.I)
-_DOI = re.compile(r"(?<![\w.])10\.\d{4,9}(?:\.\d+)*/[^\s\"]+")
+_DOI = re.compile(r"10\.(?<![\w.]10\.)\d{4,9}(?:\.\d+)*/[^\s\"]+")
 _RESOLVED = re.compile(
     r"https?://(?:www\.|dx\.)?(?:(?P<doi>doi\.org)|(?P<hdl>hdl\.handle\.net)|(?P<arxiv>arxiv\.org/abs)"
     r"|(?P<pmid>pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)|(?P<urn>nbn-resolving\.(?:org|de)|urn\.fi))/",
@@ -28,6 +28,7 @@ _SHAPES = {
     "pmid": re.compile(r"\d{1,9}"),
     "pmc": re.compile(r"PMC\d+"),
 }
+_OPENING = {")": "(", "]": "[", ">": "<"}
 _SAME_SCHEME = {"handle": "hdl", "pmcid": "pmc"}
 _ORCID = re.compile(r"(?:https?://)?(?:orcid(?:\.org/|[: ]{1,3}))?\b((?:\d{4}-){3}\d{3}[\dX])\b", re.I)
 
@@ -40,7 +41,9 @@ def identifier_in(value: str) -> str | None:
         if not (match := _RESOLVED.match(value)):
             return None
         return _of_scheme(match.lastgroup or "", unquote(value[match.end() :].partition("?")[0]))
-    if match := _ENCODED.match(value):
+    if value.startswith("10.") and (doi := _doi(value)):
+        return doi
+    if value[0] == "i" and (match := _ENCODED.match(value)):
         value = f"{match[1]}:{value[match.end() :]}"
     if match := _LABEL.match(value):
         scheme = match[1].lower()
@@ -75,9 +78,8 @@ def _doi(value: str) -> str | None:
     if not (match := _DOI.search(value)):
         return None
     doi = match[0].rstrip(".,;")
-    for opening, closing in ("()", "[]", "<>"):
-        if doi.endswith(closing) and doi.count(closing) > doi.count(opening):
-            doi = doi[:-1].rstrip(".,;")
+    if (opening := _OPENING.get(doi[-1])) and doi.count(doi[-1]) > doi.count(opening):
+        doi = doi[:-1].rstrip(".,;")
     return f"doi:{doi.lower()}" if doi.isprintable() and not doi.endswith("/") else None
 
 

@@ -11,7 +11,7 @@ from harvest.metadata.text import fold
 from harvest.metadata.vocabulary import LONGEST_TERM, locale_data
 
 # Longer samples cost more and agree less with what repositories state: abstracts are often translations.
-SAMPLE_LENGTH = 120
+SAMPLE_LENGTH = 100
 
 NO_LANGUAGE = {"und", "zxx", "mis", "mul", "other", "others", "otro", "outro", "unknown", "none", "n a", "na", "null"}
 NO_LANGUAGE |= {"multiple", "multiple languages", "multilingual", "undetermined", "undefined", "not applicable"}
@@ -137,7 +137,7 @@ def detect_language(title: str | None, abstract: str | None) -> str | None:
     """None unless the detector is sure."""
     sample = f"{title or ''} {(abstract or '')[:SAMPLE_LENGTH]}"[:SAMPLE_LENGTH]
     try:
-        is_reliable, _, ((_, tag, percent, _), *_) = pycld2.detect(sample, isPlainText=True)
+        is_reliable, _, ((_, tag, percent, _), *_) = pycld2.detect(sample, True)  # plain text
     except pycld2.error:  # it refuses control characters and non-characters
         return None
     codes = languages_in[tag] if is_reliable and percent >= 50 else None

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 LONGEST_URL = 2000
 
-_URL = re.compile(r"""https?://[\w\[][\w.:\[\]-]*+(?:[/?#][^\s<>"\x00-\x1f\x7f-\x9f]*+)?""", re.I)
+_URL = re.compile(r"""(?i:https?)://[\w\[][\w.:\[\]-]*+(?:[/?#][^<>"\x00-\x20\x7f-\xa0\u2000-\u202f\u3000]*+)?""")
 _FILE_ENDINGS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".ps", ".ps.gz", ".djvu", ".txt", ".ppt", ".pptx")
 _PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif")
 _FILE_PATH = re.compile(r"/(?:bitstreams?/|article/download/|viewcontent(?:\.cgi|/)|pdf/\d|document$)")
@@ -52,6 +52,8 @@ def is_picture(url: str) -> bool:
 
 def sort_links(own: list[str], related: list[str]) -> tuple[str | None, list[str]]:
     """The landing page and the documents, from a record's own URLs and those that it calls related."""
+    if len(own) == 1 and not related:
+        return (None, own) if is_document(own[0]) else (None if is_picture(own[0]) else own[0], [])
     pages, documents = [], []
     for url in own:
         if is_document(url):

@@ -9,7 +9,8 @@ _INLINE = "a|b|i|u|em|strong|span|font|sub|sup|inf|small|big|tt|code|cite|italic
 _BLOCK = "p|br|div|li|ul|ol|h[1-6]|hr|blockquote|pre|table|tbody|thead|tr|td|th|sec|title|abstract|body|html|center"
 # Only known names with well-formed attributes count as tags, so that "n<k and m>2" and "a<b or c>d" are kept.
 _ATTRIBUTES = r"""(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+\s*+/?>"""
-_BLOCK_TAG = re.compile(rf"(?!(?<=[a-z] )<p> (?-i:[a-z]))</?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
+# A <p> in the middle of a sentence is the mean of p.
+_BLOCK_TAG = re.compile(rf"<(?=[/a-z])(?!(?<=[a-z] <)p> (?-i:[a-z]))/?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(rf"<(/?)((?:jats|mml|st1):[\w-]++|{_INLINE}){_ATTRIBUTES}", re.I)
 _HIDDEN = re.compile(r"<(script|style)\b[^<>]*+>[^<]*+</\1>|<!--[^<>]*?-->", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)?")
@@ -21,24 +22,30 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\ufff
 # that starts with one literal is several times quicker than a search of text for a class.
 _TRAIL = rb"(?:\xc2[\x80-\xbf]|\xe2[\x80\x82\x84].|\xc5[\x92\x93\xa0\xa1\xb8\xbd\xbe]|\xc6\x92|\xcb[\x86\x9c])"
 _MOJIBAKE = re.compile(rb"\xc3(?:[\x82-\x9b]%b|[\xa0-\xb0]%b%b)" % (_TRAIL, _TRAIL, _TRAIL))
-_C1 = re.compile(rb"\xc2[\x80-\x9f\xad]")
+_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+ACCENT = 0xCC  # the first byte of the combining accents
 _PIECES = re.compile(r".{1,200}\S{0,100}", re.S)
 _WORDS = re.compile(r"[^\W_]+")
 
 
 def needs_repair(text: str) -> bool:
     """A cheap test that lets most text by. Each search is for one character, which is done at memory speed."""
-    if "<" in text or "\n" in text or "\t" in text or "\r" in text or ("&" in text and _ENTITY_START.search(text)):
+    if (
+        ("<" in text and ">" in text)
+        or "\n" in text
+        or "\t" in text
+        or "\r" in text
+        or ("&" in text and _ENTITY_START.search(text))
+    ):
         return True
     if text.isascii():
         return False
     encoded = text.encode()
-    # 0xCC starts the combining accents.
-    return 0xCC in encoded or "\ufeff" in text or _is_garbled(encoded)
+    return ACCENT in encoded or "\xad" in text or "\ufeff" in text or _is_garbled(encoded)
 
 
 def _is_garbled(encoded: bytes) -> bool:
-    return bool((0xC3 in encoded and _MOJIBAKE.search(encoded)) or (0xC2 in encoded and _C1.search(encoded)))
+    return bool((0xC3 in encoded and _MOJIBAKE.search(encoded)) or (0xC2 in encoded and _C1_CONTROL.search(encoded)))
 
 
 def clean_lines(values: list[str]) -> list[str]:
@@ -64,15 +71,16 @@ def clean_paragraphs(text: str) -> str:
 def _repair(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(_unescape, text)
-    if "<" in text:
+    if "<" in text and ">" in text:
         text = _strip_markup(text)
     if text.isascii():
         return text
     if _is_garbled(text.encode()):
         from ftfy import fix_encoding
 
-        text = fix_encoding(text)
-    return compose(_CONTROL.sub("", text))
+        text = _CONTROL.sub("", fix_encoding(text))
+    text = text.replace("\xad", "").replace("\ufeff", "")
+    return compose(text) if ACCENT in text.encode() else text
 
 
 def compose(text: str) -> str:
@@ -99,3 +107,7 @@ def fold(value: str) -> str:
     """The form in which terms are compared: lower-case words without accents or punctuation."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", value.casefold()) if unicodedata.category(c)[0] != "M")
     return " ".join(_WORDS.findall(unicodedata.normalize("NFC", letters).replace("ı", "i")))
+
+
+def distinct(values: list[str]) -> list[str]:
+    return list(dict.fromkeys(values)) if len(values) > 1 else values

@@ -60,7 +60,7 @@ class RuleForm(forms.Form):
         return values
 
 
-class BaseRuleFormSet(forms.BaseFormSet):  # type: ignore[type-arg]
+class BaseRuleFormSet(forms.BaseFormSet):
     def rules(self) -> list[dict[str, str]]:
         return [{name: form.cleaned_data[name] for name in RuleForm.base_fields} for form in self.ordered_forms]
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from django.utils import timezone
@@ -149,7 +149,7 @@ class Run:
     def _check(
         self,
         records: Iterable[tuple[str, Element]],
-        progress: dict[str, object],
+        progress: Mapping[str, object],
         first: int | None = None,
         last: int | None = None,
     ) -> None:

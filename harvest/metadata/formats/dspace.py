@@ -32,6 +32,7 @@ SCHEMES = ("doi", "isbn", "issn", "pmid", "arxiv")
 
 def read(root: Element) -> Fields:
     fields: Fields = {}
+    name: str | None
     is_tree = local_name(root) == "metadata"
     for schema, element, qualifier, value in _xoai(root) if is_tree else _dim(root):
         if "embargo" in element + qualifier and element != "description":

@@ -2,9 +2,8 @@
 
 from lxml import etree
 
-from harvest.metadata.elements import text_of
+from harvest.metadata.elements import local_name, text_of
 from harvest.metadata.fields import Fields
-from harvest.metadata.memo import Memo
 
 NAMESPACES = [
     "http://www.openarchives.org/OAI/2.0/oai_dc/",
@@ -35,15 +34,15 @@ TERMS = {name: name for name in f"{SAME_NAME} type rights identifier relation".s
 
 PARTS = {*TERMS, "accessRights", "available", "dateAccepted", "modified", "format", "coverage"}
 
-_field_by_tag = Memo(lambda tag: TERMS.get(tag.rpartition("}")[2].lower()))
+# The usual tags are looked up whole, which is quicker than taking them apart.
+_FIELD_BY_TAG = {f"{{http://purl.org/dc/elements/1.1/}}{term}": name for term, name in TERMS.items()}
 
 
 def read(root: etree._Element) -> Fields:
-    # Most records of most harvests pass through this loop, so it calls no helper.
+    # Most records of most harvests pass through this loop, so it seldom calls a helper.
     fields: Fields = {}
     for element in root:
-        tag = element.tag
-        if isinstance(tag, str) and (name := _field_by_tag[tag]):
+        if name := _FIELD_BY_TAG.get(element.tag) or _field_of(element):
             value = text_of(element) if len(element) else element.text
             if value and (value := value.strip()):
                 if name in fields:
@@ -51,3 +50,7 @@ def read(root: etree._Element) -> Fields:
                 else:
                     fields[name] = [value]
     return fields
+
+
+def _field_of(element: etree._Element) -> str | None:
+    return TERMS.get(local_name(element).lower()) if isinstance(element.tag, str) else None

@@ -106,7 +106,8 @@ COMMON: list[Check[Fields]] = [
         _("Has a link to the work"),
         _("Give the URL of the landing page or the file in dc:identifier, the best one first."),
         lambda record: some(
-            record["identifier"], lambda value: web_address(value) or value.lower().startswith("urn:nbn:")
+            record["identifier"],
+            lambda value: web_address(value) or value.lower().startswith(("urn:nbn:", "doi:", "hdl:")),
         ),
     ),
     Check(

@@ -20,6 +20,7 @@ from harvest.quality.requests import RECLEAN, request_reclean
 from harvest.quality.views.pages import page, shown
 
 EXAMPLES = 8
+VALUES_SHOWN = 4
 VERSIONS_SHOWN = 20
 
 
@@ -104,7 +105,14 @@ def _differences(before: Description | Dropped, after: Description | Dropped) ->
         old, new = ({_("Record"): [_summary(each)]} for each in (before, after))
     else:
         old, new = shown(before), shown(after)
-    return [(label, old.get(label, []), new.get(label, [])) for label in old | new if old.get(label) != new.get(label)]
+    pairs = ((label, old.get(label, []), new.get(label, [])) for label in old | new)
+    return [(label, _only_in(was, now), _only_in(now, was)) for label, was, now in pairs if was != now]
+
+
+def _only_in(values: list[str], others: list[str]) -> list[str]:
+    shared = set(others) if set(others) != set(values) else set()  # then it is their order that differs
+    own = [value for value in values if value not in shared]
+    return own if len(own) <= VALUES_SHOWN else [*own[:VALUES_SHOWN], "…"]
 
 
 def _summary(result: Description | Dropped) -> str:

@@ -332,6 +332,9 @@ def test_any_day_is_read_back(day, pattern):
     assert dc(date=day.strftime(pattern)).date == day.isoformat()
 
 
+SAME_AS_TITLE = {"alternative", "contributor", "source", "publisher", "grant", "subject"}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "piece",
@@ -340,6 +343,4 @@ def test_any_day_is_read_back(day, pattern):
 def test_a_megabyte_of_anything_is_cleaned(piece):
     """A pattern that went quadratic would not finish."""
     value = "x" + piece * (1_000_000 // len(piece)) + "x"
-    assert clean(
-        {name: [value] for name in FIELDS if name not in ("alternative", "contributor", "source")}
-    ).title.startswith("x")
+    assert clean({name: [value] for name in FIELDS if name not in SAME_AS_TITLE}).title.startswith("x")

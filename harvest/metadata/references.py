@@ -1,0 +1,81 @@
+"""Sorts a record's identifiers, links and relations into its own and those of other works."""
+
+from harvest.metadata.description import Description
+from harvest.metadata.fields import Fields
+from harvest.metadata.identifiers import GRANT, grant_in, identifier_in
+from harvest.metadata.links import link_to, sort_links, web_address
+from harvest.metadata.memo import Memo
+from harvest.metadata.text import clean_lines, distinct
+
+ALTERNATIVE = "info:eu-repo/semantics/altIdentifier/"
+
+# Many records name the same journal or proceedings.
+_shared_identifier = Memo(identifier_in)
+
+
+def describe_links(fields: Fields, description: Description) -> None:
+    own, grants = fields.get("identifier", []), fields.get("grant", [])
+    related: list[str] = []
+    related_urls: list[str] = []
+    if "relation" in fields:
+        values = fields["relation"]
+        if "info:eu-repo/" in "".join(values):
+            own = own + [value for value in values if value.startswith(ALTERNATIVE)]
+            grants = grants + [value for value in values if value.startswith(GRANT)]
+            values = [value for value in values if not value.startswith((ALTERNATIVE, GRANT))]
+        for value in values:
+            if identifier := _shared_identifier[value]:
+                related.append(identifier)
+            if "://" in value and (url := web_address(value.removeprefix("url:"))):
+                related_urls.append(url)
+    if grants:
+        description.grants = distinct([grant for value in clean_lines(grants) if (grant := grant_in(value))])
+
+    identifiers, urls = [], []
+    for value in fields["landing"] + own if "landing" in fields else own:
+        if identifier := identifier_in(value):
+            identifiers.append(identifier)
+        if "://" in value and (url := web_address(value.removeprefix("url:"))):
+            urls.append(url)
+    if "source" in fields:
+        identifiers += _source(fields["source"], description)
+    _page_and_documents(fields, urls, related_urls, identifiers, description)
+
+    for identifier in distinct(identifiers):
+        if not identifier.startswith("doi:"):
+            description.identifiers.append(identifier)
+        elif description.doi:
+            related.append(identifier)
+        else:
+            description.doi = identifier[4:]
+    description.identifiers.sort()
+    if related or related_urls:
+        related += [f"url:{url}" for url in related_urls if not _shared_identifier[url]]
+        own_urls = (f"url:{url}" for url in [description.url, *description.documents])
+        taken = {f"doi:{description.doi}", *description.identifiers, *own_urls}
+        description.relations = [relation for relation in distinct(related) if relation not in taken]
+
+
+def _source(values: list[str], description: Description) -> list[str]:
+    """Takes the first citation for the source, and returns the ISSNs that journals put beside it."""
+    issns = []
+    for value in clean_lines(values):
+        identifier = _shared_identifier[value] or ""
+        if identifier.startswith("issn:"):
+            issns.append(identifier)
+        elif not description.source and not (identifier and " " not in value) and not value.startswith("http"):
+            description.source = value
+    return issns
+
+
+def _page_and_documents(
+    fields: Fields, urls: list[str], related_urls: list[str], identifiers: list[str], description: Description
+) -> None:
+    page, documents = sort_links(urls, related_urls) if urls or related_urls else (None, [])
+    if "landing" in fields:
+        page = next(filter(None, map(web_address, fields["landing"])), page)
+    if "document" in fields:
+        documents = [*filter(None, map(web_address, fields["document"])), *documents]
+    if documents:
+        description.documents = distinct(documents)
+    description.url = page or next(filter(None, map(link_to, identifiers)), None) or next(iter(documents + urls), None)
