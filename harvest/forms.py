@@ -68,6 +68,10 @@ class RepositoryForm(forms.ModelForm[Repository]):
             *("base_url", "name", "slug", "sets", "format", "other_formats", "update_period", "overlap"),
             *("request_pause", "start_time", "quiet_from", "quiet_until", "verify_tls"),
         )
+        help_texts = {
+            "base_url": _("Its OAI-PMH address, such as https://example.org/oai. This is all that is needed."),
+            "name": _("Leave empty to take the name that it gives itself."),
+        }
         field_classes = {"update_period": DurationField, "overlap": DurationField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -54,6 +54,13 @@ NAVIGATION = [
         ],
     },
     {
+        "title": _("Portal"),
+        "items": [
+            _list(_("Collections"), "collections_bookmark", "search.collection"),
+            _page(_("Search index"), "manage_search", "admin:search_index", "harvest.view_job"),
+        ],
+    },
+    {
         "title": _("Access"),
         "items": [
             _list(_("Users"), "person", "auth.user"),

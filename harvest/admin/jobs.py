@@ -35,7 +35,7 @@ class JobAdmin(ReadOnlyAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         trouble = (_("What went wrong"), {"fields": ["problem", "advice", "request", "reply_received"]})
         return [
-            (None, {"fields": ["owner", "state", "progress", ("added", "updated", "deleted"), "remedies"]}),
+            (None, {"fields": ["owner", "standing", "progress", ("added", "updated", "deleted"), "remedies"]}),
             *([trouble] if obj and obj.problem else []),
             (
                 _("Timing"),
@@ -61,6 +61,10 @@ class JobAdmin(ReadOnlyAdmin):
     @display(description=_("status"), label=TONES)
     def state(self, job: Job) -> tuple[str, str]:
         return job.outcome or job.status, job.state
+
+    @display(description=_("status"))
+    def standing(self, job: Job) -> str:
+        return ", ".join(filter(None, [job.get_status_display(), job.get_outcome_display()]))
 
     @display(description=_("progress"))
     def progress(self, job: Job) -> str:

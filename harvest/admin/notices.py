@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.html import format_html
@@ -15,6 +16,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 from harvest.admin.base import ReadOnlyAdmin
 from harvest.forms import web_address
 from harvest.models import Delivery, Event, Subscription
+from harvest.models.notices import usual_kinds
 from harvest.oai.addresses import resolves_privately
 
 
@@ -28,11 +30,19 @@ class DeliveryInline(TabularInline):
 
 @admin.register(Event)
 class EventAdmin(ReadOnlyAdmin):
-    list_display = ["at", "kind", "repository", "text", "is_open"]
+    list_display = ["when", "what", "repository", "text"]
     list_filter = ["is_open", "kind"]
     list_select_related = ["repository"]
-    fields = ["at", "kind", "repository", "details", "is_open"]
+    fields = ["at", "kind", "repository", "details"]
     inlines = [DeliveryInline]
+
+    @display(description=_("time"), ordering="id")
+    def when(self, event: Event) -> str:
+        return naturaltime(event.at)
+
+    @display(description=_("kind"), label={"open": "danger"})
+    def what(self, event: Event) -> tuple[str, str]:
+        return "open" if event.is_open else "past", event.get_kind_display()
 
     @display(description=_("text"))
     def details(self, event: Event) -> str:
@@ -41,7 +51,7 @@ class EventAdmin(ReadOnlyAdmin):
 
 class SubscriptionForm(forms.ModelForm[Subscription]):
     kinds = forms.MultipleChoiceField(
-        label=_("Events"), choices=Event.Kind, widget=UnfoldAdminCheckboxSelectMultipleWidget
+        label=_("Events"), choices=Event.Kind, initial=usual_kinds, widget=UnfoldAdminCheckboxSelectMultipleWidget
     )
 
     class Meta:

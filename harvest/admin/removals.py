@@ -24,7 +24,7 @@ class RemovalAdmin(ReadOnlyAdmin):
     search_fields = ["store__repository__slug", "store__repository__name"]
     fields = [
         ("owner", "store"),
-        ("state", "size"),
+        ("status", "size"),
         "reason",
         "created_at",
         ("decided_at", "decided_by"),

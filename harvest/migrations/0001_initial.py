@@ -238,7 +238,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "repository",
                 "verbose_name_plural": "repositories",
-                "ordering": ["name", "slug"],
+                "ordering": ["name", "id"],
             },
         ),
         migrations.CreateModel(

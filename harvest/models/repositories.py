@@ -72,7 +72,7 @@ class Repository(models.Model):
     retry_at = models.DateTimeField(_("next try"), null=True, editable=False)
 
     class Meta:
-        ordering = ["name", "slug"]
+        ordering = ["name", "id"]
         verbose_name = _("repository")
         verbose_name_plural = _("repositories")
 
