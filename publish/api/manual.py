@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from publish.api.endpoints import ENDPOINTS
 from publish.api.openapi import ERRORS, document, parameters, path_of
 from publish.api.replies import CODES, reply
-from publish.site import site_url
+from search.views.base import site_url
 
 
 @require_safe

@@ -12,8 +12,8 @@ from publish.api.filters import ChangesForm, Item, PageForm, RecordFilter
 from publish.api.replies import ApiError, reply, valid
 from publish.oai.rows import first_change
 from publish.oai.text import stamp
-from publish.site import site_url
 from search.models import Collection
+from search.views.base import site_url
 
 
 def link(request: HttpRequest, **changes: int) -> str:

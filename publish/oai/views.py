@@ -6,7 +6,7 @@ from django.views.decorators.vary import vary_on_headers
 from publish.models import Identity
 from publish.oai import browser, full_record, lists
 from publish.oai.verbs import Provider
-from publish.site import site_url
+from search.views.base import site_url
 
 XML = "text/xml; charset=UTF-8"
 
