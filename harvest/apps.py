@@ -1,9 +1,10 @@
 from django.apps import AppConfig
 from django.conf import settings
-from django.db.models.signals import post_save
+from django.db.models.signals import post_migrate, post_save
 from django.utils.translation import gettext_lazy as _
 
 from harvest.jobs.kinds import Kind, register
+from harvest.planner import describe_tables
 from harvest.signals import job_finished
 
 
@@ -20,5 +21,6 @@ class HarvestConfig(AppConfig):
         register(Kind("undo", _("undo removal"), "harvest.withdrawal.undo"))
         register(Kind("retire", _("retire"), "harvest.withdrawal.retire"))
         register(Kind("discard", _("discard store"), "harvest.withdrawal.discard_store"))
+        post_migrate.connect(describe_tables, sender=self)
         job_finished.connect(after_job)
         post_save.connect(subscribe_new_admin, sender=settings.AUTH_USER_MODEL)

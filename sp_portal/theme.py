@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 from django.templatetags.static import static
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -26,7 +26,8 @@ NAVIGATION = [
     {
         "title": _("Dashboards"),
         "items": [
-            _page(_("Overview"), "monitor_heart", "dashboard:overview"),
+            _page(_("Overview"), "monitor_heart", "dashboard:overview")
+            | {"active": lambda request: request.path == reverse("dashboard:overview")},
             _page(_("Intervals"), "timeline", "dashboard:intervals"),
             _page(_("What if"), "science", "dashboard:what-if"),
             _list(_("Scheduling options"), "tune", "scheduling.options"),

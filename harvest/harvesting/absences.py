@@ -22,8 +22,8 @@ SCAN_ROWS = 5000
 def note_announced(store: Store, pages: Iterable[list[str]]) -> None:
     for identifiers in pages:
         found = select_in(
-            "SELECT o.id FROM harvest_record r CROSS JOIN harvest_original o "
-            "WHERE o.record_id = r.id AND o.store_id = %s AND NOT o.is_deleted AND r.public_id IN",
+            "SELECT o.id FROM harvest_record r JOIN harvest_original o "
+            "ON o.record_id = r.id AND o.store_id = %s AND NOT o.is_deleted WHERE r.public_id IN",
             [Record.public_id_for(store.repository.slug, identifier) for identifier in identifiers],
             store.pk,
         )

@@ -77,6 +77,7 @@ class Command(serve.Command):
 
     def _keep_changing(self) -> None:
         ids = _ids()
+        add_visits(_visits(ids, time.time(), time.time() % 60))  # the open window began without them
         with self._serving():
             while True:
                 time.sleep(STEP_SECONDS)
