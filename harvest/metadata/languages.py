@@ -12,6 +12,7 @@ from harvest.metadata.vocabulary import LONGEST_TERM, locale_data
 
 # Longer samples cost more and agree less with what repositories state: abstracts are often translations.
 SAMPLE_LENGTH = 100
+SECOND_SAMPLE_LENGTH = 400
 
 NO_LANGUAGE = {"und", "zxx", "mis", "mul", "other", "others", "otro", "outro", "unknown", "none", "n a", "na", "null"}
 NO_LANGUAGE |= {"multiple", "multiple languages", "multilingual", "undetermined", "undefined", "not applicable"}
@@ -26,6 +27,7 @@ SAME_AS = (
 )
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*(?:\.utf-?8)?")
 _SEPARATOR = re.compile(r"[;,/|+&、]|\s(?:and|und|et|y|e)\s")
+_EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]{5}")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
@@ -135,11 +137,19 @@ languages_in = Memo(_read)
 
 def detect_language(title: str | None, abstract: str | None) -> str | None:
     """None unless the detector is sure."""
-    sample = f"{title or ''} {(abstract or '')[:SAMPLE_LENGTH]}"[:SAMPLE_LENGTH]
+    text = f"{title or ''} {abstract[:SECOND_SAMPLE_LENGTH]}" if abstract else title or ""
+    return _detect(text[:SAMPLE_LENGTH]) or _detect(text[:SECOND_SAMPLE_LENGTH])
+
+
+def _detect(sample: str) -> str | None:
+    if not sample.isascii() and _EAST_ASIAN.search(sample):
+        # Such titles often carry an English gloss, whose many letters would outweigh their few characters.
+        sample = re.sub("[A-Za-z]+", "", sample)
     try:
-        is_reliable, _, ((_, tag, percent, _), *_) = pycld2.detect(sample, True)  # plain text
+        is_reliable, _, guesses = pycld2.detect(sample, True)  # as plain text
     except pycld2.error:  # it refuses control characters and non-characters
         return None
+    _, tag, percent, _ = guesses[0]
     codes = languages_in[tag] if is_reliable and percent >= 50 else None
     return codes[0] if codes else None
 

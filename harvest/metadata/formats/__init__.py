@@ -15,6 +15,8 @@ from harvest.metadata.elements import local_name
 from harvest.metadata.fields import Fields
 from harvest.metadata.memo import Memo
 
+OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
+
 
 def is_known(namespace: str) -> bool:
     return _key(namespace) in _modules()
@@ -48,4 +50,10 @@ def _modules() -> dict[str, ModuleType]:
     return {_key(namespace): module for module in modules for namespace in module.NAMESPACES}
 
 
-_module_by_tag = Memo(lambda tag: _modules().get(_key(tag[1:].partition("}")[0])) if tag[0] == "{" else None)
+def _module_for(tag: str) -> ModuleType | None:
+    namespace, _, name = tag.lstrip("{").rpartition("}")
+    # Repositories often misdeclare or invent the namespace of a Dublin Core root.
+    return _modules().get(_key(namespace)) or (_modules()[_key(OAI_DC)] if name in ("dc", "qualifieddc") else None)
+
+
+_module_by_tag = Memo(_module_for)

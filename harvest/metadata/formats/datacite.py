@@ -84,7 +84,9 @@ def _dates(root: Element, fields: Fields) -> None:
         add(by_type, date.get("dateType", ""), text_of(date))
     year = first_text(root, "publicationYear")
     add(fields, "issued", *(by_type.get("Issued") or [year]))
-    add(fields, "date", year, *by_type.get("Created", []), *by_type.get("Accepted", []))
-    # Available is the end of an embargo only if there is one.
-    is_embargoed = any("embargo" in value.lower() or "c_f1cf" in value for value in fields.get("rights", []))
-    add(fields, "embargo" if is_embargoed else "date", *by_type.get("Available", []))
+    add(fields, "date", year, *by_type.get("Created", []))
+    # Under an embargo, Accepted is its start and Available its end.
+    if any("embargo" in value.lower() or "c_f1cf" in value for value in fields.get("rights", [])):
+        add(fields, "embargo", *by_type.get("Available", []))
+    else:
+        add(fields, "date", *by_type.get("Accepted", []), *by_type.get("Available", []))

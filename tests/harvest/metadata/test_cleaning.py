@@ -37,6 +37,10 @@ def test_a_missing_language_is_detected_and_marked():
     assert (description.languages, description.is_language_detected) == (["deu"], True)
 
 
+def test_an_english_gloss_does_not_hide_a_chinese_title():
+    assert dc(title="潮汐观测方法研究 (A Study of the Methods for the Observation of the Tides)").languages == ["zho"]
+
+
 def test_a_stated_language_is_believed():
     description = dc(title="The growth of public libraries after the war", language="fi")
     assert (description.languages, description.is_language_detected) == (["fin"], False)

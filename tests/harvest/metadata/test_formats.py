@@ -40,6 +40,11 @@ def test_openaire_gives_grants_and_the_licence():
     assert (work.grants, work.licence) == (["EC/H2020/1%2F2"], "https://creativecommons.org/licenses/by/4.0/")
 
 
+def test_the_dates_of_an_embargo_are_not_the_date_of_publication():
+    work = read(OPENAIRE.replace("c_abf2", "c_f1cf").replace("Collected", "Accepted").replace("Issued", "Available"))
+    assert (work.date, work.embargo_end) == (None, "2020-05")
+
+
 def test_editors_stand_for_a_work_without_authors():
     edited = MARCXML.replace('tag="100"', 'tag="999"').replace("illustrator", "editor")
     assert read(edited).creators == ["Berg, Bo"]
@@ -55,6 +60,10 @@ def test_mets_may_hold_mods_without_its_root():
 @pytest.mark.parametrize("xml", ['<a xmlns="urn:example"><title>Tides</title></a>', "<title>Tides</title>"])
 def test_an_unknown_format_gives_an_empty_description(xml):
     assert read(xml) == Description()
+
+
+def test_dublin_core_is_read_though_its_root_has_the_wrong_namespace():
+    assert read('<dc><title xmlns="http://purl.org/dc/elements/1.1/">Tides</title></dc>').title == "Tides"
 
 
 def test_a_namespace_is_known_however_it_ends():
