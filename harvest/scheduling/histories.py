@@ -1,6 +1,7 @@
 """Histories to replay: from CSV files, or the installation's own."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,10 +26,15 @@ MOMENTS_A_WINDOW = 24
 def from_files(changes_file: Path, visits_file: Path, rules: Rules) -> History:
     """It runs from the window of the first visit to that of the last event."""
     changes, visits = defaultdict(list), defaultdict(list)
+    spellings: dict[str, str] = {}
+
+    def as_first_spelt(name: str) -> str:
+        return spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+
     for name, time, _ in _events(changes_file, ["repository", "time"]):
-        changes[name].append(time)
+        changes[as_first_spelt(name)].append(time)
     for name, time, count in _events(visits_file, ["repository", "time", "count"]):
-        visits[name].append((time, count))
+        visits[as_first_spelt(name)].append((time, count))
     if not visits:
         raise TableError(f"{visits_file} has no visits, and lag is measured at visits.")
     if changes and not changes.keys() & visits.keys():

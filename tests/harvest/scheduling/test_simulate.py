@@ -41,7 +41,7 @@ def test_files_are_replayed_and_the_harvests_written(simulate, tmp_path):
 
 
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_result(simulate):
-    saved = "\ufeffVisits\n\nCount;Repository;Time\n1,0;a;2026-01-03 13:00+01:00\n;;\n3;a;2026-01-01 12:00 UTC\n"
+    saved = "\ufeffVisits\n\nCount;Repository;Time\n1,0;a;2026-01-03 13:00+01:00\n;;\n3;A;2026-01-01 12:00 UTC\n"
     assert simulate(visits=saved) == simulate()
 
 
