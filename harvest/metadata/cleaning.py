@@ -8,6 +8,7 @@ from harvest.metadata.description import Description
 from harvest.metadata.fields import Fields
 from harvest.metadata.identifiers import split_orcid
 from harvest.metadata.languages import detect_language, languages_in
+from harvest.metadata.memo import Memo
 from harvest.metadata.references import describe_links
 from harvest.metadata.resource_types import VAGUE, most_specific, type_in, version_in
 from harvest.metadata.rights import rights_in
@@ -23,6 +24,8 @@ NOTE_LENGTH = 100
 _DEPOSIT_LOG = re.compile(
     r"Made available in DSpace on |(?:Submitted|Approved for entry into archive|Rejected) by .{1,200}@"
 )
+_DEWEY_LABEL = re.compile(r"^(?:info:eu-repo/classification/ddc/|ddc[: ]+|\((?:\w+=)?ddc[\w-]*\) ?)(?=\w)")
+_dewey = Memo(lambda subject: _DEWEY_LABEL.sub("DDC ", subject))
 
 
 def mapping_key(value: str) -> str:
@@ -91,8 +94,8 @@ def _subjects(subjects: list[str]) -> list[str]:
     if ";" in joined or "；" in joined:
         parts = ";".join(subjects).replace("；", ";").split(";")
         subjects = [subject for part in parts if (subject := part.strip())]
-    if ":" in joined and "info:eu-repo/" in joined:
-        subjects = [subject for subject in subjects if not subject.startswith("info:eu-repo/")]
+    if "ddc" in joined:
+        subjects = [_dewey[subject] if "ddc" in subject else subject for subject in subjects]
     return distinct(subjects)
 
 

@@ -43,7 +43,7 @@ def identifier_in(value: str) -> str | None:
         return _of_scheme(match.lastgroup or "", unquote(value[match.end() :].partition("?")[0]))
     if value.startswith("10.") and (doi := _doi(value)):
         return doi
-    if value[0] == "i" and (match := _ENCODED.match(value)):
+    if value[:1] == "i" and (match := _ENCODED.match(value)):
         value = f"{match[1]}:{value[match.end() :]}"
     if match := _LABEL.match(value):
         scheme = match[1].lower()
@@ -52,7 +52,7 @@ def identifier_in(value: str) -> str | None:
         return doi
     if value[:4].lower() in ("urn:", "ark:"):
         return _of_scheme(value[:3].lower(), value)
-    if value[0].isdigit():
+    if value[:1].isdigit():
         return _issn(value) if value[4:5] == "-" else _isbn(value)
     return None
 

@@ -28,6 +28,7 @@ SAME_AS = (
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*(?:\.utf-?8)?")
 _SEPARATOR = re.compile(r"[;,/|+&、]|\s(?:and|und|et|y|e)\s")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]{5}")
+_ENGLISH = re.compile(" (?:and|for|from|of|the|through|to|using|with) ")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
@@ -137,6 +138,8 @@ languages_in = Memo(_read)
 
 def detect_language(title: str | None, abstract: str | None) -> str | None:
     """None unless the detector is sure."""
+    if title and abstract and title.isascii() and " the " in abstract[:SECOND_SAMPLE_LENGTH] and _ENGLISH.search(title):
+        return "eng"  # the commonest case, at a tenth of the detector's cost
     text = f"{title or ''} {abstract[:SECOND_SAMPLE_LENGTH]}" if abstract else title or ""
     return _detect(text[:SAMPLE_LENGTH]) or _detect(text[:SECOND_SAMPLE_LENGTH])
 

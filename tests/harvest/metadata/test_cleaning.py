@@ -254,7 +254,11 @@ def test_an_abstract_keeps_its_paragraphs_and_comes_before_notes():
 
 
 def test_subjects_are_split_and_distinct():
-    assert dc(subject=["tides; moon", "tides", "info:eu-repo/classification/ddc/550"]).subjects == ["tides", "moon"]
+    assert dc(subject=["tides; moon", "tides"]).subjects == ["tides", "moon"]
+
+
+def test_a_dewey_class_has_one_spelling():
+    assert dc(subject=["info:eu-repo/classification/ddc/550", "ddc:550", "(ddc)550"]).subjects == ["DDC 550"]
 
 
 def test_what_is_not_understood_is_noted():
