@@ -22,7 +22,7 @@ OLDEST_SHARE = 0.01
 class Bar(NamedTuple):
     label: str
     total: int
-    percent: float  # of the longest bar
+    percent: float  # of a full bar
     query_string: str
     is_dimmed: bool = False
 
@@ -41,10 +41,11 @@ class Growth(NamedTuple):
     total: int
 
 
-def bars(facet: str, counts: list[Count], state: SearchState) -> list[Bar]:
+def bars(facet: str, counts: list[Count], state: SearchState, whole: int = 0) -> list[Bar]:
+    """A full bar stands for `whole`, or else for the commonest value."""
     names = labels(facet, [value for value, _ in counts])
     return [
-        Bar(names[value], count, round(100 * count / counts[0].count, 1), state.toggled(facet, value).query_string)
+        Bar(names[value], count, round(100 * count / (whole or counts[0].count), 1), state.toggled(facet, value).query_string)
         for value, count in counts
     ]
 

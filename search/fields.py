@@ -42,8 +42,8 @@ FACETS = {
         Facet("type", _("Type"), "type", 200),
         Facet("language", _("Language"), "language", 200),
         Facet("repository", _("Repository"), "repository", 1000),
-        Facet("subject", _("Subject"), "subject_heading", 15),
-        Facet("creator", _("Creator"), "creator_name", 15),
+        Facet("subject", _("Subject"), "subject_heading", 10),
+        Facet("creator", _("Creator"), "creator_name", 10),
     )
 }
 # Subjects and creators have millions of values, so they are counted only for those who ask.

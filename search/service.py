@@ -92,7 +92,7 @@ def hydrate(ids: Iterable[int]) -> list[Record]:
         return []
     records = {record.pk: record for record in Record.objects.live().filter(pk__in=ids)}
     wanted = {record.repository_id for record in records.values()}
-    repositories = Repository.objects.defer("offered_sets", "offered_formats").order_by().in_bulk(wanted)
+    repositories = Repository.objects.only("slug", "name", "base_url", "is_sample").order_by().in_bulk(wanted)
     for record in records.values():
         record.repository = repositories[record.repository_id]
     return [records[pk] for pk in ids if pk in records]

@@ -14,7 +14,7 @@ import tantivy
 from tantivy import FieldType, Occur, Query
 
 from search.fields import TEXT_FIELDS
-from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word
+from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word, leaves
 from search.text import spellings, stems
 
 OTHER_FORM = 0.8
@@ -24,6 +24,7 @@ SHORTEST_ROOT = 4
 MOST_FORMS = 2000
 # A partial match must have one of the rarest words, and these are taken until they cover this many records.
 CANDIDATES = 20_000
+FEW_TERMS = 12
 
 
 class Form(NamedTuple):
@@ -52,8 +53,9 @@ class Compiler:
                 return _boolean(should=near)
             case Value(field, values, True):
                 return Query.regex_query(self.schema, field, "|".join(beginning(str(value)) for value in values))
-            case Value(field, (value,)):
-                return Query.const_score_query(Query.term_query(self.schema, field, value, "basic"), 1)
+            case Value(field, values) if len(values) <= FEW_TERMS:
+                terms = [Query.term_query(self.schema, field, value, "basic") for value in values]
+                return Query.const_score_query(_boolean(should=terms), 1)
             case Value(field, values):
                 return Query.const_score_query(Query.term_set_query(self.schema, field, values), 1)
             case Range(field, first, last):
@@ -135,6 +137,16 @@ class Compiler:
             count += 1
         queries = [self(part) for part in by_rarity]
         return _boolean([_boolean(should=queries[:count])], queries[count:])
+
+
+def is_quick_to_repeat(node: Node) -> bool:
+    """A few words can skip to the records asked about. A pattern or a long list marks all its matches first."""
+    parts = list(leaves(node))
+    marks_all = (
+        isinstance(part, Prefix) or (isinstance(part, Value) and (part.is_prefix or len(part.values) > FEW_TERMS))
+        for part in parts
+    )
+    return sum(len(part.words) if isinstance(part, Phrase) else 1 for part in parts) <= FEW_TERMS and not any(marks_all)
 
 
 def beginning(text: str) -> str:

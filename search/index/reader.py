@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from search.fields import FACETS, SORTS
 from search.index import folders
-from search.index.compiler import Compiler, beginning
+from search.index.compiler import Compiler, beginning, is_quick_to_repeat
 from search.index.engine import EngineError, engine_errors, open_index
 from search.query.tree import EVERYTHING, Node, Value, Word, all_of
 
@@ -72,8 +72,7 @@ class Snapshot:
 
     def values(self, node: Node, name: str, start: str, size: int) -> list[Count]:
         """Like `facets`, for the values that begin in one way."""
-        holders = all_of([node, Value(FACETS[name].field, (start,), is_prefix=True)])
-        return self._aggregate(holders, [name], size, beginning(start))[name]
+        return self._aggregate(node, [name], size, start)[name]
 
     def arrivals(self, node: Node, steps: int) -> list[Count]:
         """The matches in about so many ranges of ids: each range's last id, and how many it holds."""
@@ -95,31 +94,40 @@ class Snapshot:
         with _reported():
             return self._compile.frequency(word)
 
-    def _aggregate(
-        self, node: Node, names: Iterable[str], size: int | None, among: str | list[str] | None = None
-    ) -> dict[str, list[Count]]:
-        requests = {name: _terms(name, size or FACETS[name].size, among) for name in names}
-        if not requests:
+    def _aggregate(self, node: Node, names: Iterable[str], size: int | None, start: str = "") -> dict[str, list[Count]]:
+        if not (names := list(names)):
             return {}
+        among = beginning(start) if start else None
+        holders = [Value(FACETS[name].field, (start,), is_prefix=True) for name in names if start]
+        counts = {}
         with _reported():
-            query = self._compile(node)
-            answers = self._searcher.aggregate(query, requests)
-            # Each segment reports only its commonest values, so a sum may fall short: count those values again.
-            if doubtful := {
-                name: _terms(name, len(answer["buckets"]), [bucket["key"] for bucket in answer["buckets"]])
-                for name, answer in answers.items()
-                if answer.get("doc_count_error_upper_bound")
-            }:
-                answers |= self._searcher.aggregate(query, doubtful)
-        counts = {
-            name: [Count(each["key"], each["doc_count"]) for each in answers[name]["buckets"]] for name in requests
-        }
-        return {name: sorted(values, key=lambda each: (-each.count, each.value)) for name, values in counts.items()}
+            query = self._compile(all_of([node, *holders]))
+            requests = {name: _terms(name, size or FACETS[name].size, among) for name in names}
+            for name, answer in self._searcher.aggregate(query, requests).items():
+                found = _counts(answer)
+                # Each segment reports only its commonest values, so a sum may fall short.
+                if answer.get("doc_count_error_upper_bound"):
+                    found = self._recount(node, name, [each.value for each in found])
+                counts[name] = sorted(found, key=lambda each: (-each.count, each.value))
+        return counts
+
+    def _recount(self, node: Node, name: str, values: list[str]) -> list[Count]:
+        query = self._compile(node)
+        if not is_quick_to_repeat(node):
+            # One pass over the matches, but also one over all the facet's values.
+            return _counts(self._searcher.aggregate(query, {name: _terms(name, len(values), values)})[name])
+        each = (self._compile(Value(FACETS[name].field, (value,))).and_must_match(query) for value in values)
+        totals: list[Any] = [self._searcher.search(narrowed, 1, order_by_field="id") for narrowed in each]
+        return [Count(value, found.count) for value, found in zip(values, totals, strict=True)]
 
 
 def _terms(name: str, size: int, among: str | list[str] | None) -> dict[str, Any]:
-    request = {"field": FACETS[name].field, "size": size, "segment_size": 4 * size}
+    request = {"field": FACETS[name].field, "size": size, "segment_size": 3 * size}
     return {"terms": request | {"include": among} if among else request}
+
+
+def _counts(answer: dict[str, Any]) -> list[Count]:
+    return [Count(bucket["key"], bucket["doc_count"]) for bucket in answer["buckets"]]
 
 
 @contextmanager

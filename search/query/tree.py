@@ -97,6 +97,16 @@ def any_of(nodes: Iterable[Node]) -> Node:
     return parts[0] if len(parts) == 1 else Or(parts)
 
 
+def leaves(node: Node) -> Iterator[Node]:
+    if isinstance(node, And | Or | Some):
+        for part in node.parts:
+            yield from leaves(part)
+    elif isinstance(node, Not | Prefer):
+        yield from leaves(node.part)
+    else:
+        yield node
+
+
 def sought(node: Node) -> Iterator[Text]:
     """The words, prefixes and phrases that a match may contain: all but the negated ones."""
     if isinstance(node, Text):

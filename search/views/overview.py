@@ -78,7 +78,10 @@ def _pictures(state: SearchState, facets: list[str]) -> dict[str, Any]:
         "open_percent": round(100 * dict(found.facets["access"]).get("open", 0) / (found.total or 1)),
         "access_unknown": found.total - sum(each.count for each in found.facets["access"]),
         "histogram": year_histogram(found.facets["year"], state, 60),
-        "charts": [(FACETS[name].label, bars(name, found.facets[name][:BARS], state)) for name in (*facets, "access")],
+        "charts": [
+            *((FACETS[name].label, bars(name, found.facets[name][:BARS], state)) for name in facets),
+            (FACETS["access"].label, bars("access", found.facets["access"], state, found.total)),
+        ],
     }
     if found.index:
         chosen = [Value("repository", (slug,)) for slug in state.chosen("repository")]

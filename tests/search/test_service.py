@@ -125,13 +125,14 @@ def test_a_facet_counts_as_if_its_own_choice_were_not_made(library):
     assert facets["repository"] == [("north", 1)]
 
 
-def test_facet_counts_are_exact_across_segments():
+@pytest.mark.parametrize("q", ["", "common OR loc*"])
+def test_facet_counts_are_exact_across_segments(q):
     # The first segment has too many commoner subjects to report this one.
     add_many([{"subjects": ["common"]}] + [{"subjects": [f"local {n}" for n in range(100)]}] * 2)
     catch_up()
     add_many([{"subjects": ["common"]}] * 5)
     catch_up()
-    assert find().facets["subject"][0] == ("common", 6)
+    assert find(q).facets["subject"][0] == ("common", 6)
 
 
 def test_sorting_puts_records_without_the_value_last(library):
