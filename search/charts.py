@@ -45,7 +45,12 @@ def bars(facet: str, counts: list[Count], state: SearchState, whole: int = 0) ->
     """A full bar stands for `whole`, or else for the commonest value."""
     names = labels(facet, [value for value, _ in counts])
     return [
-        Bar(names[value], count, round(100 * count / (whole or counts[0].count), 1), state.toggled(facet, value).query_string)
+        Bar(
+            names[value],
+            count,
+            round(100 * count / (whole or counts[0].count), 1),
+            state.toggled(facet, value).query_string,
+        )
         for value, count in counts
     ]
 

@@ -97,7 +97,8 @@ class AdvancedForm(forms.Form):
     none = TypedText(label=_("None of these words"), required=False)
 
     def __init__(self, *args: Any, choices: dict[str, list[tuple[str, str]]], **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         for name, field in TEXT_FIELDS.items():
             self.fields[name] = TypedText(label=field.label, required=False)
         for name in ("year_from", "year_to"):

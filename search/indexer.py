@@ -20,7 +20,7 @@ from search.index.writer import COMMIT_SECONDS, Feed, is_current
 POLL_SECONDS = 0.05
 # The log counts as quiet after this long, and what has been read is then committed at once.
 QUIET_SECONDS = 0.25
-REBUILD_COMMIT_SECONDS = 10
+REBUILD_COMMIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
@@ -178,6 +178,7 @@ class Indexer:
 
     def _switch(self, feed: Feed) -> None:
         feed.commit()
+        memberships.unsettle()
         folders.serve(feed.progress.generation)
         if self.serving:
             self.serving.close()

@@ -9,7 +9,7 @@ from harvest.models import Change, LogHead, Record, Repository
 from harvest.records import Edit, write_records
 from search.index.reader import Snapshot, snapshot
 from search.models import Collection, Membership
-from search.query.parser import parse
+from search.query.parser import saved_query
 from search.query.tree import Value, all_of
 
 BATCH = 1000
@@ -35,12 +35,19 @@ def settle() -> bool:
     return not behind
 
 
+def unsettle() -> None:
+    """Has every collection gone through again, since a new index may read a query differently."""
+    Collection.objects.update(position=0)
+
+
 def _advance(collection: Collection, index: Snapshot) -> None:
     # A record that changed after the index's last commit is passed over, and met again further down the log.
     changed = Record.objects.live().filter(last_change__gt=collection.position, last_change__lte=index.position)
     changes = dict(changed.order_by("last_change").values_list("pk", "last_change")[:BATCH])
     position = max(changes.values()) if len(changes) == BATCH else index.position
-    matches = set(index.hits(all_of([parse(collection.query), Value("id", tuple(changes))]), BATCH, sort="id").ids)
+    matches = set(
+        index.hits(all_of([saved_query(collection.query), Value("id", tuple(changes))]), BATCH, sort="id").ids
+    )
     members = set(collection.memberships.filter(record__in=changes, is_current=True).values_list("record", flat=True))
     with transaction.atomic():
         LogHead.lock()
@@ -55,8 +62,8 @@ def _advance(collection: Collection, index: Snapshot) -> None:
 def _renew(record_ids: list[int]) -> None:
     edits = defaultdict(list)
     records = Record.objects.filter(pk__in=record_ids)
-    for repository, public_id, identifier in records.values_list("repository", "public_id", "oai_identifier"):
-        edits[repository].append(Edit(public_id, identifier))
+    for holder, public_id, identifier in records.values_list("repository", "public_id", "oai_identifier"):
+        edits[holder].append(Edit(public_id, identifier))
     for repository in Repository.objects.filter(pk__in=edits):
         for page in batches(edits[repository.pk]):
             write_records(repository, page, Change.Cause.COLLECTION)

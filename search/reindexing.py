@@ -2,7 +2,7 @@
 
 import time
 
-from harvest.jobs.lease import Lease, LeaseLost
+from harvest.jobs.lease import Lease
 from harvest.jobs.queue import assign
 from harvest.models import Job, Record
 from search.index import folders
@@ -23,12 +23,8 @@ def reindex(lease: Lease) -> str | None:
             with lease.commit():
                 job.checkpoint = {"generation": folders.request_generation(), "position": 0}
         return _watch(lease)
-    except LeaseLost:
-        if Job.objects.filter(pk=job.pk, outcome=Job.Outcome.CANCELLED).exists():
-            _abandon(job)
-        raise
     except FAILURES as error:
-        _abandon(job)
+        abandon(job)
         job.problem = f"The index in {folders.root()} could not be rebuilt: {error}"
         job.advice = "Check that the disk has room for a second copy of the index, then rebuild it again."
         return Job.Outcome.INCOMPLETE
@@ -67,6 +63,7 @@ def _has_switched(job: Job) -> bool:
     return serving is not None and int(serving.generation) >= int(job.checkpoint["generation"])
 
 
-def _abandon(job: Job) -> None:
+def abandon(job: Job) -> None:
+    """Removes the unfinished generation, which the indexer would otherwise go on building."""
     if "generation" in job.checkpoint and not _has_switched(job):
         folders.discard(job.checkpoint["generation"])

@@ -10,7 +10,7 @@ from search.fields import BASIC_FACETS, FACETS
 from search.index.reader import Count, IndexUnavailable, Snapshot, snapshot
 from search.models import Collection
 from search.query import plan
-from search.query.parser import parse, parse_years
+from search.query.parser import parse, parse_years, saved_query
 from search.query.tree import EVERYTHING, NOTHING, Node, Not, Range, Value, all_of, any_of, sought
 from search.state import SearchState
 from search.text import title_key
@@ -103,7 +103,7 @@ def scope_of(state: SearchState, index: Snapshot) -> Node:
     parts = [still_public(index)]
     if state.collection:
         saved = Collection.objects.filter(slug=state.collection).values_list("query", flat=True).first()
-        parts.append(NOTHING if saved is None else parse(saved))
+        parts.append(NOTHING if saved is None else saved_query(saved))
     if state.starts:
         parts.append(Value("title_key", (title_key(state.starts),), is_prefix=True))
     return all_of(parts)

@@ -7,7 +7,6 @@ its stem, and each is weighted as if all had one document frequency: else a rare
 import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import tantivy
@@ -25,6 +24,11 @@ MOST_FORMS = 2000
 # A partial match must have one of the rarest words, and these are taken until they cover this many records.
 CANDIDATES = 20_000
 FEW_TERMS = 12
+WORDS_REMEMBERED = 4096
+ENDINGS = (
+    *("", "s", "e", "es", "ed", "ing", "eing", "ings", "y", "ies", "ied", "ying"),
+    *("ly", "ely", "ily", "ful", "eful", "ness", "eness"),
+)
 
 
 class Form(NamedTuple):
@@ -37,7 +41,7 @@ class Compiler:
     def __init__(self, schema: tantivy.Schema, searcher: tantivy.Searcher) -> None:
         self.schema, self.searcher = schema, searcher
         self.size = searcher.num_docs
-        self.forms = lru_cache(maxsize=4096)(self._forms)
+        self._known: dict[Word, list[Form]] = {}
 
     def __call__(self, node: Node) -> Query:
         match node:
@@ -75,6 +79,14 @@ class Compiler:
                 return _boolean([self(part)], [Query.boost_query(self(each), weight) for each, weight in preferred])
         raise TypeError(node)
 
+    def forms(self, word: Word) -> list[Form]:
+        # Not `lru_cache`: its reference cycle would keep an old commit's files on disk until a full collection.
+        if (forms := self._known.get(word)) is None:
+            if len(self._known) > WORDS_REMEMBERED:
+                self._known = {}
+            forms = self._known[word] = self._forms(word)
+        return forms
+
     def frequency(self, node: Node) -> int:
         """Roughly how many records match."""
         if isinstance(node, Word):
@@ -104,8 +116,7 @@ class Compiler:
         is_english = word.text.isascii() and word.text.isalpha() and len(word.text) > 2
         guesses = [word.text]
         if is_english and len(root) < SHORTEST_ROOT:  # too many words begin so to go through them all
-            endings = ("", "s", "e", "es", "ed", "ing", "y", "ies", "ied", "ying", "ly", "ely", "ful", "eful")
-            guesses += _sharing(stem, [root + each for each in (*endings, root[-1:] + "ed", root[-1:] + "ing")])
+            guesses += _sharing(stem, [root + each for each in (*ENDINGS, root[-1:] + "ed", root[-1:] + "ing")])
         found = []
         for field in _fields(word.field):
             if not TEXT_FIELDS[field].is_stemmed:

@@ -53,7 +53,7 @@ def write_progress(progress: Progress) -> None:
 
 
 def generations() -> list[str]:
-    return sorted((path.name for path in root().glob("[0-9]*")), key=int)
+    return sorted((path.name for path in root().glob("*") if path.name.isdecimal()), key=int)
 
 
 def request_generation() -> str:

@@ -135,6 +135,8 @@ def _reported() -> Iterator[None]:
     try:
         with engine_errors():
             yield
+    except IndexUnavailable:
+        raise
     except EngineError as error:
         # Not the error's text, which may quote what a reader typed.
         logger.error("The search index failed (%s). The indexer will verify it.", type(error.__cause__).__name__)
@@ -145,7 +147,7 @@ def _reported() -> Iterator[None]:
 
 class _Opened(NamedTuple):
     folder: Path
-    index: tantivy.Index
+    engine: tantivy.Index
     snapshot: Snapshot
 
 
@@ -155,16 +157,22 @@ _opening = threading.Lock()
 
 def snapshot() -> Snapshot:
     """The newest commit. Take one for a request, and ask it everything."""
+    with _opening, _reported():
+        try:
+            return _newest()
+        except ValueError:  # the generation may have been replaced and removed just as we opened it
+            return _newest()
+
+
+def _newest() -> Snapshot:
     global _opened
-    with _opening:
-        if not (progress := folders.read_progress()):
-            raise IndexUnavailable
-        folder = folders.root() / progress.generation
-        if not _opened or (_opened.folder, _opened.snapshot.position) != (folder, progress.position):
-            with _reported():
-                index = _opened.index if _opened and _opened.folder == folder else open_index(folder)
-                _opened = _Opened(folder, index, Snapshot(index, progress.position))
-        return _opened.snapshot
+    if not (progress := folders.read_progress()):
+        raise IndexUnavailable
+    folder = folders.root() / progress.generation
+    if not _opened or (_opened.folder, _opened.snapshot.position) != (folder, progress.position):
+        index = _opened.engine if _opened and _opened.folder == folder else open_index(folder)
+        _opened = _Opened(folder, index, Snapshot(index, progress.position))
+    return _opened.snapshot
 
 
 def _forget() -> None:

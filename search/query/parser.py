@@ -25,8 +25,9 @@ FIELD_NAMES = {name: field.name for field in TEXT_FIELDS.values() for name in (f
     **dict.fromkeys(("identifier", "doi", "isbn", "issn"), "identifier"),
 }
 QUOTES = '"“”„«»＂'
+_DOI = r"\b10\.[0-9]{4,9}(?:/|%2[fF])"
 _TOKEN = re.compile(
-    rf"""(?P<doi>(?i:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:\s*)?10\.\d{{4,9}}(?:/|%2[fF])[^\s{QUOTES}]+)
+    rf"""(?P<doi>[\[<]?(?i:doi:?\s*)?(?i:(?:https?://|(?:dx\.|www\.)?doi\.org)[^\s()]*?)?{_DOI}[^\s{QUOTES}]+)
     |(?P<field>(?i:{"|".join(FIELD_NAMES)}):(?=\S))
     |(?P<phrase>[{QUOTES}][^{QUOTES}]*[{QUOTES}])
     |(?P<open>\()|(?P<close>\))
@@ -49,6 +50,14 @@ def parse(text: str) -> Node:
         return EVERYTHING
     # What holds nothing but syntax, such as "NOT", is looked for as words.
     return _Parser(text).alternatives(None, 0) or _Parser(text).chunk(text.replace("*", " "), None) or NOTHING
+
+
+def saved_query(text: str) -> Node:
+    """Like `parse`, where nobody is there to be told: a query past a limit matches nothing."""
+    try:
+        return parse(text)
+    except ValidationError:
+        return NOTHING
 
 
 def parse_years(text: str) -> Range | None:
@@ -79,7 +88,7 @@ def _tokens(text: str) -> deque[tuple[str, str]]:
     while match := _TOKEN.search(text, position):
         kind, value = match.lastgroup or "", match[0]
         if kind == "doi":  # it may hold brackets, but not the punctuation of the sentence around it
-            while value[-1] in ".,;]" or (value[-1] == ")" and value.count(")") > value.count("(")):
+            while value[-1] in ".,;]>。" or (value[-1] == ")" and value.count(")") > value.count("(")):
                 value = value[:-1]
         tokens.append((value if value in _OPERATORS else kind, value))
         position = match.start() + len(value)
@@ -124,7 +133,8 @@ class _Parser:
         if self.words > MAX_WORDS:
             raise _refusal(_("This search has too many words. Please use at most %(limit)s."), MAX_WORDS)
         if kind == "doi":
-            return Value("identifier", (unquote(value[value.index("10.") :]).lower(),))
+            address = value.lstrip("[<").lower()  # which may be a record's own, with a DOI inside
+            return Value("identifier", (unquote(re.split(f"(?={_DOI})", address, maxsplit=1)[-1]), address))
         if field == "year":
             return parse_years(value) or NOTHING
         if field == "identifier":
@@ -172,7 +182,7 @@ def _citation(parts: list[Node]) -> Node:
     """A DOI among many words is a pasted citation, and the DOI alone is enough to find the work."""
     dois = [part for part in parts if isinstance(part, Value) and part.field == "identifier"]
     rest = [part for part in parts if part not in dois]
-    if len(dois) == 1 and sum(isinstance(part, Word) for part in rest) >= 3:
+    if len(dois) == 1 and sum(isinstance(part, Word | Phrase) for part in rest) >= 3:
         conditions = [part for part in rest if isinstance(part, Not | Value | Range)]
         return all_of([any_of([dois[0], all_of(part for part in rest if part not in conditions)]), *conditions])
     return all_of(parts)

@@ -1,26 +1,45 @@
 """What to ask an engine, given what a reader typed."""
 
 from search.query.parser import name_orders
-from search.query.tree import And, Node, Not, Or, Phrase, Prefer, Range, Some, Value, Word, all_of, any_of, sought
+from search.query.tree import (
+    And,
+    Node,
+    Not,
+    Or,
+    Phrase,
+    Prefer,
+    Range,
+    Some,
+    Value,
+    Word,
+    all_of,
+    any_of,
+    leaves,
+    sought,
+)
 from search.text import STOP_WORDS, title_key, words
 
 # A whole value scores its weight, and this one is more than any words can score.
 CERTAIN = 1000.0
 LONGEST_PHRASE = 12
+# With fewer words, "cats NOT dogs" is more likely a query than a title.
+SHORTEST_TITLE = 4
 
 
 def matching(tree: Node, text: str) -> Node:
     """A title may hold what reads as syntax ("To be OR NOT to be"), and is still found when pasted."""
-    key = title_key(text)
-    return any_of([tree, Value("title_key", (key,))]) if key.count(" ") >= 3 and not _is_plain(tree) else tree
+    typed = tuple(words(text))
+    if len(typed) < SHORTEST_TITLE or _is_plain(tree):
+        return tree
+    # The key covers only the start of a long title, and must not excuse a record from what is typed after it.
+    return any_of([tree, all_of([Value("title_key", (title_key(text),)), Phrase(typed, "title")])])
 
 
 def ranked(node: Node, text: str) -> Node:
     """Puts first the work with this very title or identifier, then titles and names with these words in a row."""
     typed = tuple(words(text))
     preferred: list[tuple[Node, float]] = [(Value("title_key", (title_key(text),)), CERTAIN)]
-    if isinstance(node, Or):
-        preferred += [(part, CERTAIN) for part in node.parts if isinstance(part, Value) and part.field == "identifier"]
+    preferred += [(part, CERTAIN) for part in leaves(node) if isinstance(part, Value) and part.field == "identifier"]
     if 1 < len(typed) <= LONGEST_PHRASE:
         preferred.append((Phrase(typed, "title"), 0.5))
     preferred += [(name, 1.5) for name in name_orders(typed)]

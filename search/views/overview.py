@@ -35,7 +35,7 @@ def _totals() -> dict[str, Any]:
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
-    context = {"totals": _totals(), "collections": Collection.objects.all()[:6]}
+    context: dict[str, Any] = {"totals": _totals(), "collections": Collection.objects.all()[:6]}
     with suppress(IndexUnavailable):
         found = search(SearchState(size=NEWEST), ["type", "language", "subject", "repository", "access"])
         context |= {name: bars(name, counts[:6], SearchState()) for name, counts in found.facets.items()}

@@ -141,7 +141,7 @@ def feed(request: HttpRequest) -> HttpResponse:
             title=title_of(about),
             link=link,
             unique_id=link,
-            description=about.abstract and escape(about.abstract),  # Django declares a summary to be HTML
+            description=escape(about.abstract or ""),  # Django declares a summary to be HTML
             author_name="; ".join(about.creators[:20]) or None,
             updateddate=record.changed_at,
             categories=about.subjects[:20],

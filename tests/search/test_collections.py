@@ -83,6 +83,12 @@ def test_an_admin_saves_a_search_as_a_collection_with_a_page(admin_client):
     assert admin_client.get(reverse("admin:search_collection_changelist")).context["cl"].result_list[0].size == 2
 
 
+def test_a_collection_that_cannot_be_searched_does_not_stop_the_indexer(reefs):
+    Collection.objects.create(slug="deep", name="Deep", query="(" * 11)
+    add("Reef fish")
+    assert members(reefs) == {"Reef fish"}
+
+
 def test_a_query_past_a_limit_cannot_be_saved():
     with pytest.raises(ValidationError, match="10 levels"):
         Collection(slug="deep", name="Deep", query="(" * 11).full_clean()

@@ -13,11 +13,13 @@ from django.core.management import call_command
 from django.db import connections
 from django.urls import reverse
 
+from harvest.jobs.queue import cancel, claim
 from harvest.models import Change, Job, LogHead, LogPosition, Record, Worker
 from search import indexer
 from search.documents import MAX_NAMES, MAX_TEXT
 from search.index import folders, writer
 from search.indexer import Candidate, IndexingFailed, catch_up, follow
+from search.reindexing import reindex, request_reindex
 from search.service import IndexUnavailable
 from tests.factories import delete_record, run_job
 from tests.installation import eventually
@@ -102,12 +104,13 @@ def test_a_damaged_index_is_rebuilt(damage):
     assert (titles("tide"), serving() != before, len(folders.generations())) == (["Tide"], True, 1)
 
 
-def test_a_running_indexer_rebuilds_what_a_reader_finds_damaged():
+@pytest.mark.parametrize("damage", ["missing", "file lost"])
+def test_a_running_indexer_rebuilds_what_a_reader_finds_damaged(damage):
     add("Tide")
     with Candidate() as candidate:
         candidate.step()
         before = serving()
-        DAMAGE["file lost"]()
+        DAMAGE[damage]()
         with pytest.raises(IndexUnavailable):
             find("tide")
         eventually(lambda: not candidate.step() and folders.read_progress() and serving() != before)
@@ -164,6 +167,17 @@ def test_an_admin_has_the_index_rebuilt_by_a_job(admin_client):
     job = run_job(Job.objects.get(kind="reindex"))
     assert (job.outcome, job.percent, find("tide").total, before.exists()) == ("complete", 100, 3, False)
     assert b"serving" in admin_client.get(reverse("admin:search_index")).content
+
+
+def test_cancelling_a_rebuild_removes_its_folder_and_keeps_the_old_index():
+    add("Tide")
+    catch_up()
+    job = request_reindex()
+    lease = claim(job, Worker.objects.create(role=Worker.Role.RUNNER, host="tests", pid=1))
+    lease.interrupt()
+    assert (reindex(lease), len(folders.generations())) == (None, 2)
+    cancel(job)
+    assert (folders.generations(), titles("tide")) == ([serving().name], ["Tide"])
 
 
 def test_staff_without_the_permission_cannot_rebuild(client, django_user_model):

@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from search.forms import SearchForm
 from search.indexer import catch_up
 from search.service import IndexUnavailable
+from search.text import fold, needs_folding
 from tests.factories import delete_record
 from tests.search.helpers import add, add_many, find, titles
 
@@ -57,6 +60,9 @@ def test_queries_match_what_their_syntax_says(library):
         '"Okafor, Ben"': {SEA},
         "https://doi.org/10.1000/REEF(2020)1.": {REEFS},
         "Miller, A. (2021). Korallen im Meer. Springer. (doi:10.1000/reef(2020)1)": {REEFS},
+        "DOI 10.1000/reef(2020)1": {REEFS},
+        "<https://press.example/article/10.1000%2Freef(2020)1>": {REEFS},
+        "language:German": {SEA},
         "978-0-262-37325-8": {REEFS},
         '((coral "sea AND': {REEFS, SEA},
         "?!": set(),
@@ -102,6 +108,44 @@ def test_a_pasted_title_comes_first_even_if_it_reads_as_syntax():
     add_many([{"title": title} for title in pasted] + [{"title": "Robotics robotics", "abstract": "Robotics"}])
     catch_up()
     assert [titles(title)[0] for title in pasted] == pasted
+
+
+def test_a_long_title_does_not_excuse_a_record_from_the_rest_of_a_query():
+    title = " ".join(f"word{number}" for number in range(20))
+    add(title, year=2020)
+    catch_up()
+    assert (titles(f"{title} year:2020"), titles(f"{title} year:1990")) == ([title], [])
+
+
+WORDS = ["ash", "beech", "cedar", "dogwood"]
+SUBSETS = [{word for place, word in enumerate(WORDS) if bits >> place & 1} for bits in range(16)]
+# Each query is also a Python expression, once its operators are in lower case.
+QUERIES = st.recursive(
+    st.sampled_from(WORDS),
+    lambda inner: st.one_of(
+        inner.map("NOT {}".format),
+        inner.map("({})".format),
+        st.builds("{} {} {}".format, inner, st.sampled_from(["AND", "OR"]), inner),
+    ),
+    max_leaves=6,
+)
+
+
+def test_operators_mean_what_they_do_in_logic():
+    add_many([{"title": str(number), "abstract": " ".join(subset)} for number, subset in enumerate(SUBSETS)])
+    catch_up()
+
+    @given(QUERIES.filter(lambda q: q.count("(") <= 10))
+    def check(q):
+        truths = [eval(q.lower(), {word: word in subset for word in WORDS}) for subset in SUBSETS]
+        assert set(titles(q)) == {str(number) for number, is_true in enumerate(truths) if is_true}
+
+    check()
+
+
+@given(st.text())
+def test_the_indexers_short_cut_skips_only_text_that_folding_leaves_alone(text):
+    assert needs_folding(text.encode()) or fold(text) == text
 
 
 def test_partial_matches_follow_few_full_ones_and_are_not_counted(library):
