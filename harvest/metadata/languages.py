@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import pycld2
 
@@ -28,7 +30,7 @@ SAME_AS = (
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*(?:\.utf-?8)?")
 _SEPARATOR = re.compile(r"[;,/|+&、]|\s(?:and|und|et|y|e)\s")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]{5}")
-_ENGLISH = re.compile(" (?:and|for|from|of|the|through|to|using|with) ")
+_ENGLISH = re.compile(" (?:[Aa]nd|at|by|[Ff]or|[Ff]rom|of|on|[Tt]he|[Tt]hrough|to|[Uu]sing|[Ww]ith) ")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
@@ -90,26 +92,32 @@ def _one(value: str) -> str | None:
     return code and SAME_AS.get(code, code)
 
 
+def _iso_table(name: str) -> list[list[str]]:
+    """One of SIL's tables, as python-iso639 ships it. Importing that package takes a quarter of a second."""
+    package = find_spec("iso639")
+    assert package and package.origin
+    lines = (Path(package.origin).parent / "_data" / f"{name}.tab").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines[1:] if line]
+
+
 @cache
 def _codes() -> dict[str, str]:
-    from iso639 import ALL_LANGUAGES
-
-    codes = {each.part3: each.retire_change_to or each.part3 for each in ALL_LANGUAGES}
-    return codes | {code: each.part3 for each in ALL_LANGUAGES for code in (each.part1, each.part2b) if code}
+    """Each code of ISO 639-1, -2 and -3, with the 639-3 code that stands for it today."""
+    codes = {code: successor or code for code, _, _, successor, *_ in _iso_table("iso-639-3_Retirements")}
+    codes |= {code: row[0] for row in _iso_table("iso-639-3") for code in row[:4] if code}
+    return codes
 
 
 @cache
 def _common_codes() -> set[str]:
-    from iso639 import ALL_LANGUAGES
-
-    return {code for each in ALL_LANGUAGES if each.part1 for code in (each.part1, each.part3, each.part2b) if code}
+    """All the codes of those languages that have one of two letters."""
+    common = {part3 for code, part3 in _codes().items() if len(code) == 2}
+    return {code for code, part3 in _codes().items() if part3 in common}
 
 
 @cache
 def _english_names() -> dict[str, str]:
-    from iso639 import ALL_LANGUAGES
-
-    return {each.part3: each.name for each in ALL_LANGUAGES}
+    return {row[0]: row[6] for row in _iso_table("iso-639-3")}
 
 
 @cache

@@ -26,9 +26,9 @@ def web_address(value: str) -> str | None:
         value = value.replace(" ", "%20")
     if not _URL.fullmatch(value):
         return None
-    if value[:5] not in ("https", "http:"):
+    if not value.startswith(("https:", "http:")):
         value = value[:5].lower() + value[5:]
-    return value.replace("&amp;", "&")
+    return value.replace("&amp;", "&") if "&" in value else value
 
 
 def link_to(identifier: str) -> str | None:
@@ -53,7 +53,7 @@ def is_picture(url: str) -> bool:
 def sort_links(own: list[str], related: list[str]) -> tuple[str | None, list[str]]:
     """The landing page and the documents, from a record's own URLs and those that it calls related."""
     if len(own) == 1 and not related:
-        return (None, own) if is_document(own[0]) else (None if is_picture(own[0]) else own[0], [])
+        return (None, own) if is_document(own[0]) else (own[0], [])
     pages, documents = [], []
     for url in own:
         if is_document(url):

@@ -41,7 +41,7 @@ def describe_links(fields: Fields, description: Description) -> None:
         identifiers += _source(fields["source"], description)
     _page_and_documents(fields, urls, related_urls, identifiers, description)
 
-    for identifier in distinct(identifiers):
+    for identifier in dict.fromkeys(identifiers):
         if not identifier.startswith("doi:"):
             description.identifiers.append(identifier)
         elif description.doi:

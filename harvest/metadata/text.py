@@ -105,6 +105,8 @@ def _strip_markup(text: str) -> str:
 
 def fold(value: str) -> str:
     """The form in which terms are compared: lower-case words without accents or punctuation."""
+    if value.isascii():
+        return " ".join(_WORDS.findall(value.lower()))
     letters = "".join(c for c in unicodedata.normalize("NFKD", value.casefold()) if unicodedata.category(c)[0] != "M")
     return " ".join(_WORDS.findall(unicodedata.normalize("NFC", letters).replace("ı", "i")))
 
