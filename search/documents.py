@@ -4,10 +4,10 @@ from typing import Any
 
 from harvest.metadata.description import Description
 from search.fields import TEXT_FIELDS
-from search.text import fold, needs_folding, title_key
+from search.text import fold, identifier_key, needs_folding, title_key
 
 # Raise it with any change to the fields, to this module or to `search.text`: the index is then rebuilt.
-VERSION = 1
+VERSION = 2
 
 MAX_TEXT = 20_000
 MAX_VALUE = 300
@@ -20,24 +20,30 @@ def document(record_id: int, repository: str, encoded: bytes) -> dict[str, Any]:
     about = Description.decode(encoded)
     if len(encoded) > MAX_TEXT:
         _clip(about)
-    fields: dict[str, Any] = {
-        "id": record_id,
-        "repository": [repository],
-        "title": about.other_titles,
-        "creator": about.creators + about.contributors,
-        "subject": about.subjects,
-        "abstract": [about.abstract] if about.abstract else [],
-        "source": [name for name in (about.source, about.publisher) if name],
-        "creator_name": about.creators,
-        "subject_heading": about.subjects,
-        "language": about.languages,
-        "identifier": [name.partition(":")[2].lower() for name in about.identifiers]
-        + [name.lower() for name in (about.doi, about.url) if name],
-    }
+    fields: dict[str, Any] = {"id": record_id, "repository": repository}
     if about.title:
         fields["title"] = [about.title, *about.other_titles]
         if key := title_key(about.title):
             fields["title_key"] = key
+    elif about.other_titles:
+        fields["title"] = about.other_titles
+    if about.creators:
+        fields["creator"] = fields["creator_name"] = about.creators
+    if about.contributors:
+        fields["creator"] = about.creators + about.contributors
+    if about.subjects:
+        fields["subject"] = fields["subject_heading"] = about.subjects
+    if about.abstract:
+        fields["abstract"] = [about.abstract]
+    if sources := list(filter(None, (about.source, about.publisher))):
+        fields["source"] = sources
+    identifiers = [about.doi, about.url]
+    for name in about.identifiers:
+        identifiers.append(name.partition(":")[2])
+    if keys := list(map(identifier_key, filter(None, identifiers))):
+        fields["identifier"] = keys
+    if about.languages:
+        fields["language"] = about.languages
     if about.type:
         fields["type"] = about.type
     if about.access:
@@ -48,7 +54,7 @@ def document(record_id: int, repository: str, encoded: bytes) -> dict[str, Any]:
         # The id breaks ties, so that pages sorted by date never overlap.
         fields["date"] = ((about.year * 10_000 + (int(day) if day.isdecimal() else 0)) << ID_BITS) + record_id
     if needs_folding(encoded):
-        for name in TEXT_FIELDS:
+        for name in TEXT_FIELDS.keys() & fields:
             fields[name] = [fold(text) if needs_folding(text.encode()) else text for text in fields[name]]
     return fields
 

@@ -17,9 +17,10 @@ from search.index import folders
 from search.index.engine import EngineError, engine_errors, open_index
 from search.index.writer import COMMIT_SECONDS, Feed, is_current
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
+SURVEY_SECONDS = 1.0
 # The log counts as quiet after this long, and what has been read is then committed at once.
-QUIET_SECONDS = 0.25
+QUIET_SECONDS = 0.35
 REBUILD_COMMIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
@@ -133,11 +134,11 @@ class Indexer:
         self.serving: Feed | None = None
         self.next: Feed | None = None
         self.next_goal = 0
-        self.last_news = self.last_survey = 0.0
+        self.last_news = self.last_survey = -math.inf
         self.has_settled = False
 
     def step(self, goal: int | None) -> bool:
-        if time.monotonic() - self.last_survey > QUIET_SECONDS:
+        if time.monotonic() - self.last_survey > SURVEY_SECONDS:
             self._survey()
         is_busy = False
         if feed := self.serving:

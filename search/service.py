@@ -66,6 +66,8 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partia
         others = [node for other, node in filters.items() if other != name]
         counts |= index.facets(all_of([query, scope, *others]), [name])
     records = hydrate([*ids, *partial_ids])
+    if state.sort == "relevance":  # the index knows titles only by their first words, in lower case
+        records.sort(key=lambda record: record.description.title != state.q)
     return Results(
         total=total,
         records=[record for record in records if record.pk not in partial_ids],

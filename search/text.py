@@ -14,9 +14,10 @@ from typing import Any
 
 import Stemmer
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+from xxhash import xxh3_64_hexdigest
 
 ANALYZER = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.lowercase()).filter(Filter.ascii_fold()).build()
-TITLE_KEY_LENGTH = 80
+TITLE_KEY_LENGTH = 48
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han and (for its particles) Hangul.
 # Each character is indexed as a word, and a query asks for neighbouring pairs.
@@ -26,8 +27,11 @@ UNSPACED = (
 )
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _UNSPACED_RUN = re.compile(f"((?: [{UNSPACED}] )+)")
-# All but what the engine gets right by itself: most Latin letters, and common punctuation.
-_SPECIAL = re.compile("[^\x00-\xa9\xab\xac\xae-\xb4\xb6-\xb9\xbb\xbf-\u012f\u0131-\u017f\u2010-\u2027\u20ac\u2122]+")
+# All but what the engine gets right by itself: most Latin letters, punctuation and mathematical signs.
+_SPECIAL = re.compile(
+    "[^\x00-\xa9\xab\xac\xae-\xb4\xb6-\xb9\xbb\xbf-\u012f\u0131-\u017f"
+    "\u2010-\u2027\u2030-\u205e\u20ac\u2122\u2190-\u22ff]+"
+)
 _ASCII = bytes(range(128))
 
 
@@ -106,6 +110,11 @@ def _latin_letters() -> dict[str, str]:
 def title_key(title: str) -> str:
     """What titles are sorted by, and by which a pasted title is known."""
     return " ".join(words(title[: 2 * TITLE_KEY_LENGTH]))[:TITLE_KEY_LENGTH]
+
+
+def identifier_key(identifier: str) -> str:
+    """Every byte of a term that only one record has is dear to index, and addresses are long."""
+    return xxh3_64_hexdigest(identifier.lower().encode())[:14]
 
 
 class _Stemmers(threading.local):

@@ -11,7 +11,7 @@ from harvest.metadata.identifiers import identifier_in
 from harvest.metadata.languages import languages_in
 from search.fields import TEXT_FIELDS
 from search.query.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Range, Value, Word, all_of, any_of
-from search.text import is_unspaced, units, words
+from search.text import identifier_key, is_unspaced, units, words
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 10
@@ -134,7 +134,7 @@ class _Parser:
             raise _refusal(_("This search has too many words. Please use at most %(limit)s."), MAX_WORDS)
         if kind == "doi":
             address = value.lstrip("[<").lower()  # which may be a record's own, with a DOI inside
-            return Value("identifier", (unquote(re.split(f"(?={_DOI})", address, maxsplit=1)[-1]), address))
+            return _any_identifier([unquote(re.split(f"(?={_DOI})", address, maxsplit=1)[-1]), address])
         if field == "year":
             return parse_years(value) or NOTHING
         if field == "identifier":
@@ -168,8 +168,11 @@ class _Parser:
 
 def _identifier(text: str) -> Value:
     known = [identifier_in(label + text) for label in ("", "ISBN ", "ISSN ")]
-    spellings = [text, *(name.partition(":")[2] for name in known if name)]
-    return Value("identifier", tuple(dict.fromkeys(spelling.lower() for spelling in spellings)))
+    return _any_identifier([text, *(name.partition(":")[2] for name in known if name)])
+
+
+def _any_identifier(spellings: list[str]) -> Value:
+    return Value("identifier", tuple(dict.fromkeys(map(identifier_key, spellings))))
 
 
 def _phrase(text: str, field: str | None) -> Node | None:

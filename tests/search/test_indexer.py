@@ -123,7 +123,7 @@ def test_an_outdated_index_serves_until_its_successor_is_whole(monkeypatch):
     old = folders.read_progress()
     folders.write_progress(folders.Progress(old.generation, version=0, position=old.position, at=old.at))
     monkeypatch.setattr(writer, "BATCH", 2)
-    monkeypatch.setattr(indexer, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(indexer, "SURVEY_SECONDS", 0)
     totals = []
     with Candidate() as candidate:
         while not candidate.has_passed(5):
