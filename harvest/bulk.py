@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 # SQLite takes 32,766 parameters in a statement.
 ROWS_A_STATEMENT = 500
@@ -26,6 +26,19 @@ def upsert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ..
                 f"VALUES {','.join([placeholder] * len(batch))} {conflict}",
                 list(chain.from_iterable(batch)),
             )
+
+
+def update(model: type[models.Model], values: dict[str, Any], **where: Any) -> int:
+    """Like `filter(**where).update(**values)` on plain fields, at a fifth of the cost."""
+    fields: dict[str, Any] = {name: model._meta.get_field(name) for name in values}
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {model._meta.db_table} SET {', '.join(f'{field.column} = %s' for field in fields.values())} "
+            f"WHERE {' AND '.join(f'{name} = %s' for name in where)}",
+            [*(fields[name].get_db_prep_save(value, database) for name, value in values.items()), *where.values()],
+        )
+        return cursor.rowcount
 
 
 def select_in(sql: str, values: Sequence[Any], *leading: Any) -> list[tuple[Any, ...]]:

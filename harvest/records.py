@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import F
 from django.utils import timezone
 
-from harvest.bulk import select_in, upsert
+from harvest.bulk import select_in, update, upsert
 from harvest.metadata.description import Description
 from harvest.models import Change, Job, LogHead, Original, Record, Repository
 from harvest.oai.xml import parse_element
@@ -106,9 +105,11 @@ def write_records(
         upsert(Change, "id record_id kind cause note at job_id", changes)
         written.kinds.update(change[2] for change in changes)
         if changes:
-            LogHead.objects.update(number=number, at=head.at)
+            update(LogHead, {"number": number, "at": head.at}, id=head.pk)
         if growth := written.kinds[ADDED] + written.kinds[RESTORED] - written.kinds[REMOVED]:
-            Repository.objects.filter(pk=repository.pk).update(record_count=F("record_count") + growth)
+            with connection.cursor() as cursor:
+                sql = "UPDATE harvest_repository SET record_count = record_count + %s WHERE id = %s"
+                cursor.execute(sql, [growth, repository.pk])
     return written
 
 

@@ -1,6 +1,7 @@
 """The program behind both `sp-portal` and `manage.py`."""
 
 import atexit
+import gc
 import os
 import shutil
 import sys
@@ -20,6 +21,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "sp_portal.settings"
     # numpy's thread pool costs start-up time and memory, and our arrays are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and harvests make many objects and few cycles; collecting after every 700 costs a tenth of the time.
+    gc.set_threshold(50_000)
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     try:
         if command == "demo" and not asks_for_help:

@@ -12,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from harvest import intake
-from harvest.bulk import batches, upsert
+from harvest.bulk import batches, update, upsert
 from harvest.jobs.lease import Lease
 from harvest.models import Change, Record, Repository, Retry, Sighting, Store
 from harvest.oai.items import Item
@@ -65,7 +65,7 @@ class Ledger:
     def save(self, snapshot: Snapshot) -> None:
         """Call under `lease.commit()`."""
         repository = self.store.repository
-        Store.objects.filter(pk=self.store.pk).update(checkpoint=snapshot.checkpoint)
+        update(Store, {"checkpoint": snapshot.checkpoint}, id=self.store.pk)
         for name, value in snapshot.job_fields.items():
             setattr(self.lease.job, name, value)
         if snapshot.quirks != repository.quirks:

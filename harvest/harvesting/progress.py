@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from harvest.models import Removal, Store
 from harvest.oai.datestamps import format_datestamp
-from harvest.oai.listing import IDENTIFIERS, RECORDS, Gap, ListState, Query
+from harvest.oai.listing import RECORDS, Gap, ListState, Query
 
 
 class Stage(StrEnum):
@@ -22,7 +22,7 @@ class Stage(StrEnum):
 class Progress(Struct, omit_defaults=True):
     job_id: int  # of the job that began it
     began: datetime
-    is_sweep: bool
+    starts: dict[str, str]  # the `from` of each set's list
     lists: list[ListState]  # still to finish
     approved: list[int] = []  # the removals that it is to check and apply
     stage: Stage = Stage.LIST
@@ -40,6 +40,10 @@ class Progress(Struct, omit_defaults=True):
     relisted: int = 0
     removal_id: int = 0
 
+    @property
+    def is_sweep(self) -> bool:
+        return not any(self.starts.values())
+
 
 def begin(store: Store, job_id: int, is_sweep: bool) -> Progress:
     repository = store.repository
@@ -47,11 +51,11 @@ def begin(store: Store, job_id: int, is_sweep: bool) -> Progress:
     for spec in starts.keys() & store.watermarks.keys() if not is_sweep else ():
         since = datetime.fromisoformat(store.watermarks[spec]) - repository.overlap
         starts[spec] = format_datestamp(since, repository.has_seconds)
-    lists = [ListState(spec, start, [Query(start, verb=RECORDS)]) for spec, start in starts.items()]
-    is_sweep = not any(starts.values())
-    approved = store.removals.filter(status=Removal.Status.APPROVED).values_list("pk", flat=True) if is_sweep else []
-    return Progress(job_id, datetime.now(UTC), is_sweep, lists, list(approved))
+    progress = Progress(job_id, datetime.now(UTC), starts, lists_from(starts, RECORDS))
+    if progress.is_sweep:
+        progress.approved = list(store.removals.filter(status=Removal.Status.APPROVED).values_list("pk", flat=True))
+    return progress
 
 
-def second_lists(store: Store) -> list[ListState]:
-    return [ListState(spec, "", [Query(verb=IDENTIFIERS)]) for spec in store.repository.sets or [""]]
+def lists_from(starts: dict[str, str], verb: str) -> list[ListState]:
+    return [ListState(spec, start, [Query(start, verb=verb)]) for spec, start in starts.items()]

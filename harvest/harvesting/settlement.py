@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 
 from harvest.harvesting import absences
 from harvest.harvesting.collector import Collector
-from harvest.harvesting.progress import Stage, second_lists
+from harvest.harvesting.progress import Stage, lists_from
 from harvest.models import Absence, Change, Removal
 from harvest.oai.datestamps import parse_datestamp
 from harvest.oai.failures import BrokenReply, Failure, ProtocolError
 from harvest.oai.items import Item
-from harvest.oai.listing import Batch, Gap
+from harvest.oai.listing import IDENTIFIERS, Batch, Gap
 from harvest.oai.seen import key_of
 
 UNANSWERED_IN_A_ROW = 5
@@ -58,7 +58,7 @@ class Settlement:
                 progress.checked_to = pk
                 yield
         if progress.is_undecided or progress.skipped:
-            progress.lists = second_lists(self.store)
+            progress.lists = lists_from(progress.starts, IDENTIFIERS)
         progress.stage = Stage.RELIST
 
     def relist(self) -> Iterator[None]:
@@ -102,9 +102,9 @@ class Settlement:
     def _check_one(self, pk: int, identifier: str, is_announced: bool, is_new: bool) -> None:
         collector, progress = self.collector, self.progress
         is_gone, item = self._ask(identifier)
-        if is_gone is None and is_announced:
+        if is_gone is None and key_of(identifier) in collector.had:
             # With no word from GetRecord, a live header anywhere in the list outranks a deleted one.
-            is_gone = key_of(identifier) not in collector.had
+            is_gone = False
         if is_gone is None:
             progress.is_undecided = True
         elif is_gone:

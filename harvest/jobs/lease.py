@@ -9,6 +9,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
+from harvest.bulk import update
 from harvest.models import Job, LogHead
 from harvest.signals import job_finished
 
@@ -67,8 +68,8 @@ class Lease:
     def _save(self, **changes: object) -> None:
         job = self.job
         job.seconds = self._seconds_before + time.monotonic() - self._began
-        leased = Job.objects.filter(pk=job.pk, status=Job.Status.ONGOING, slices=job.slices)
-        if not leased.update(**{name: getattr(job, name) for name in PROGRESS}, **changes):
+        progress = {name: getattr(job, name) for name in PROGRESS}
+        if not update(Job, progress | changes, id=job.pk, status=Job.Status.ONGOING.value, slices=job.slices):
             raise LeaseLost
         for name, value in changes.items():
             setattr(job, name, value)

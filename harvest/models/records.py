@@ -4,7 +4,7 @@ from functools import cached_property
 from hashlib import blake2b
 
 import zstandard
-from django.db import models
+from django.db import connection, models
 from django.utils.translation import gettext_lazy as _
 
 from harvest.metadata.description import Description
@@ -147,6 +147,10 @@ class LogHead(models.Model):
     @classmethod
     def lock(cls) -> "LogHead":
         """Keeps every other writer of records waiting until this transaction ends."""
+        # Raw, as this runs for every page harvested. On SQLite the transaction itself is the lock.
+        locking = " FOR UPDATE" if connection.features.has_select_for_update else ""
+        for head in cls.objects.raw(f"SELECT id, number, at FROM harvest_loghead{locking}"):
+            return head
         return cls.objects.select_for_update().get_or_create(pk=1)[0]
 
 
