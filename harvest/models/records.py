@@ -27,7 +27,7 @@ class Record(models.Model):
         UNLISTED = "unlisted", _("not in the primary store")
 
     # The number of its first change, so ids rise in the order of arrival.
-    id = models.BigIntegerField(primary_key=True)
+    id = models.BigAutoField(primary_key=True)
     public_id = models.CharField(_("id"), max_length=80)
     repository = models.ForeignKey(Repository, models.PROTECT, related_name="records", db_index=False)
     oai_identifier = models.TextField(_("OAI identifier"))
@@ -118,7 +118,7 @@ class Change(models.Model):
         PUT_BACK = "put-back", _("put back")
         COLLECTION = "collection", _("joined or left a collection")
 
-    id = models.BigIntegerField(primary_key=True)
+    id = models.BigAutoField(primary_key=True)
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     kind = models.CharField(max_length=10, choices=Kind)
     cause = models.CharField(max_length=10, choices=Cause)
