@@ -14,6 +14,7 @@ test: .venv/installed-dev
 
 test-all: .venv/installed-dev
 	$(BIN)/pytest -n auto
+	.ci/with-postgres $(BIN)/pytest -n auto -m "not browser"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

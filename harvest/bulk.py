@@ -13,7 +13,7 @@ ROWS_A_STATEMENT = 500
 def upsert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ...]], key: str = "") -> None:
     """Inserts rows of the space-separated `columns`; a row whose `key` columns exist is replaced."""
     names = columns.split()
-    placeholder = f"({','.join(['%s'] * len(names))})"
+    placeholder = _placeholders(len(names))
     conflict = ""
     if key:
         updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key.split())
@@ -46,9 +46,14 @@ def select_in(sql: str, values: Sequence[Any], *leading: Any) -> list[tuple[Any,
     rows: list[tuple[Any, ...]] = []
     with connection.cursor() as cursor:
         for batch in batches(values):
-            cursor.execute(f"{sql} ({','.join(['%s'] * len(batch))})", [*leading, *batch])
+            cursor.execute(f"{sql} {_placeholders(len(batch))}", [*leading, *batch])
             rows += cursor.fetchall()
     return rows
+
+
+def _placeholders(count: int) -> str:
+    # Django would turn each %s into SQLite's own mark by a regular expression.
+    return f"({','.join(['?' if connection.vendor == 'sqlite' else '%s'] * count)})"
 
 
 def batches(values: Sequence[Any], size: int = ROWS_A_STATEMENT) -> list[Sequence[Any]]:

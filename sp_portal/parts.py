@@ -27,8 +27,8 @@ def web_server(listener: socket.socket, workers: int) -> None:
         "worker_class": "gthread",
         "threads": 8,
         "graceful_timeout": 5,
-        "limit_request_line": 8190,
-        "loglevel": "warning",
+        "limit_request_line": 0,
+        "loglevel": "error",  # its warnings name the client's address
         "control_socket_disable": True,
     }
 

@@ -17,6 +17,7 @@ from harvest.jobs.lease import Lease
 from harvest.models import Change, Record, Repository, Retry, Sighting, Store
 from harvest.oai.items import Item
 from harvest.oai.listing import Batch
+from harvest.oai.room import page_turn
 from harvest.oai.seen import Seen, pack
 from harvest.quality.cleaners import cleaner_for
 
@@ -44,7 +45,8 @@ class Ledger:
     def write(self, batch: Batch, snapshot: Snapshot) -> None:
         store, job = self.store, self.lease.job
         storable, deleted, failures = _sorted_out(batch)
-        prepared = intake.prepare(store, storable, self._cleaner)
+        with page_turn:
+            prepared = intake.prepare(store, storable, self._cleaner)
         failures |= prepared.failures
         with self.lease.commit():
             kinds = prepared.write(job).kinds

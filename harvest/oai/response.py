@@ -11,6 +11,7 @@ from sickle.response import OAIResponse
 from harvest.oai.failures import BrokenReply, ProtocolError
 from harvest.oai.items import HEADER, OAI, RECORD, Item, read_item
 from harvest.oai.repair import refuse_doctype, repair
+from harvest.oai.room import page_turn
 from harvest.oai.xml import parse_element
 
 
@@ -55,7 +56,8 @@ class Response(OAIResponse):
 
     @cached_property
     def items(self) -> list[Item]:
-        return [read_item(element) for element in self.answer.iterchildren(RECORD, HEADER)]
+        with page_turn:
+            return [read_item(element) for element in self.answer.iterchildren(RECORD, HEADER)]
 
     @cached_property
     def token_element(self) -> etree._Element | None:

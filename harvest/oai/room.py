@@ -2,6 +2,11 @@ import threading
 from collections.abc import Callable
 
 
+# Held for work on a whole page. lxml and zstd let go of the GIL for each record, and two threads at such work
+# spend more on passing it back and forth than they gain.
+page_turn = threading.Lock()
+
+
 class Room:
     """Bounds the bytes of XML that all harvests in a process hold parsed, however many they are."""
 
