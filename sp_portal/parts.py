@@ -13,13 +13,17 @@ from django_q.cluster import Sentinel
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 from gunicorn.app.base import BaseApplication
+from gunicorn.http import message
 
 from search.indexer import follow
 
 MINUTELY_TASKS = "harvest.scheduling.tasks.tick", "harvest.jobs.tasks.tick"
+# A query at its limit of 1,000 characters takes 9,000 bytes of URL in Chinese.
+MAX_REQUEST_LINE = 32_768
 
 
 def web_server(listener: socket.socket, workers: int) -> None:
+    message.MAX_REQUEST_LINE = MAX_REQUEST_LINE  # it offers only 8,190 or no limit at all
     options = {
         # gunicorn closes the descriptor it is given.
         "bind": f"fd://{os.dup(listener.fileno())}",
@@ -27,7 +31,7 @@ def web_server(listener: socket.socket, workers: int) -> None:
         "worker_class": "gthread",
         "threads": 8,
         "graceful_timeout": 5,
-        "limit_request_line": 0,
+        "limit_request_line": MAX_REQUEST_LINE,
         "loglevel": "error",  # its warnings name the client's address
         "control_socket_disable": True,
     }
