@@ -15,7 +15,7 @@ from search.index.folders import Progress
 BATCH = 1000
 HEAP_BYTES = 128_000_000
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
-COMMIT_SECONDS = 3.0
+COMMIT_SECONDS = 3.4
 MANY_SEGMENTS = 24
 
 logger = logging.getLogger(__name__)
@@ -52,15 +52,18 @@ class Feed:
         self.progress = progress
         self.read_until = progress.position
         self.waiting_since: float | None = None
+        self.looked_at = time.monotonic()
         self.writer = self.index.writer(HEAP_BYTES, 1)
         self.writer.garbage_collect_files()
 
     def read(self) -> bool:
         """Takes in the next batch of changed records, and says whether more are waiting."""
+        # What is new may have been stored just after the last look, such as during a commit.
+        last_look, self.looked_at = self.looked_at, time.monotonic()
         head = LogHead.current()
         if head <= self.read_until:
             return False
-        self.waiting_since = self.waiting_since or time.monotonic()
+        self.waiting_since = self.waiting_since or last_look
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT r.last_change, r.id, r.status, r.encoded,"
