@@ -83,7 +83,7 @@ class RepositoryForm(forms.ModelForm[Repository]):
             self.fields[name].required = False
         if not self.is_new:
             prefixes = list(self.instance.stores.values_list("prefix", flat=True))
-            self.initial |= {"format": prefixes[0], "other_formats": prefixes[1:]}
+            self.initial.update(format=prefixes[0], other_formats=prefixes[1:])
             self.fields.pop("slug", None)
 
     @classmethod

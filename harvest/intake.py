@@ -66,7 +66,7 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
             if header_digest == old_header_digest:
                 continue
             intake.record_ids[public_id] = record_id
-        elif store.is_primary:
+        elif store.is_primary and metadata is not None:
             try:
                 intake.edits.append(cleaned(cleaner(metadata), public_id, identifier, datestamp))
             except Exception as error:  # one record that trips the cleaning must not cost its page

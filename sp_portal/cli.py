@@ -42,5 +42,10 @@ def _enter_demo() -> None:
     for name in NOT_FOR_THE_DEMO:
         os.environ.pop(name, None)
     home = os.environ["SP_PORTAL_HOME"] = tempfile.mkdtemp(prefix="sp-portal-demo-")
-    atexit.register(lambda owner: os.getpid() == owner and shutil.rmtree(home, ignore_errors=True), os.getpid())
+    atexit.register(_leave_demo, home, os.getpid())
     os.environ["SP_PORTAL_DEMO"] = "true"
+
+
+def _leave_demo(home: str, owner: int) -> None:
+    if os.getpid() == owner:  # not a forked part
+        shutil.rmtree(home, ignore_errors=True)

@@ -10,6 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 
+def _site_name(request: HttpRequest) -> str:
+    return settings.SITE_NAME
+
+
 def _page(title: StrOrPromise, icon: str, name: str, permission: str = "") -> dict[str, Any]:
     def is_allowed(request: HttpRequest) -> bool:
         return not permission or request.user.has_perm(permission)
@@ -74,8 +78,8 @@ NAVIGATION = [
 _LIGHTNESS = {50: 97, 100: 94, 200: 89, 300: 81, 400: 72, 500: 60, 600: 47, 700: 41, 800: 35, 900: 30, 950: 22}
 
 UNFOLD: dict[str, Any] = {
-    "SITE_TITLE": lambda request: settings.SITE_NAME,
-    "SITE_HEADER": lambda request: settings.SITE_NAME,
+    "SITE_TITLE": _site_name,
+    "SITE_HEADER": _site_name,
     "SITE_SYMBOL": "local_library",
     "SHOW_LANGUAGES": True,
     "STYLES": [lambda request: static("staff/admin.css")],

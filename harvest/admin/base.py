@@ -18,7 +18,7 @@ class CappedPaginator(Paginator):
 
     @cached_property
     def count(self) -> int:
-        return self.object_list[:100_000].count()  # type: ignore[call-arg]
+        return self.object_list[:100_000].count()  # type: ignore[attr-defined]
 
 
 class ReadOnlyAdmin(ModelAdmin):

@@ -29,7 +29,7 @@ class Collector:
     def __init__(self, lease: Lease, client: Client, store: Store, progress: Progress) -> None:
         self.lease, self.client, self.store, self.progress = lease, client, store, progress
         self.ledger = desk.call(Ledger, lease, store)
-        self.had = desk.call(self.ledger.seen)
+        self.had = desk.call(self.ledger.seen) if store.checkpoint else Seen()
         self._writing: Future[None] | None = None
         self._repairs = Counter(lease.job.repairs)
         self._counts = {name: getattr(lease.job, name) for name in ("requests", "received", "expected")}
@@ -67,7 +67,8 @@ class Collector:
         tried: set[str] = set()
         while untried := [name for name in self.read(lambda: list(queue.all()[:100])) if name not in tried]:
             for identifier in untried:
-                self.write(fetch(self.client, identifier, store.prefix))
+                self.write(batch := fetch(self.client, identifier, store.prefix))
+                self.progress.has_deletions |= any(item.is_deleted for item in batch.items)
                 if self.read(queue.filter(public_id=self.ledger.public_ids([identifier])[0]).exists):
                     tried.add(identifier)
                     failed += 1
@@ -100,7 +101,7 @@ class Collector:
 
     def _listing(self, state: ListState) -> Listing:
         def seen(**which: int) -> Seen:
-            return self.read(lambda: self.ledger.seen(listing=self.progress.listing, **which))
+            return self.read(lambda: self.ledger.seen(listing=self.progress.listing, **which)) if self.had else Seen()
 
         with_time = self.store.repository.has_seconds
         return Listing(self.client, self.store.prefix, with_time, state, self.had, seen(), seen(serial=state.serial))
@@ -110,7 +111,9 @@ class Collector:
         for item in batch.items:
             if not item.identifier:
                 progress.nameless += 1
-            elif item.metadata is not None and not item.is_deleted:
+            elif item.is_deleted:
+                progress.has_deletions = True
+            elif item.metadata is not None:
                 progress.witness = item.identifier
         if progress.stage == Stage.LIST and self.store.is_primary:
             self._counts["received"] = progress.listed + listed

@@ -3,8 +3,9 @@
 A hundred harvests thus need one connection, and never queue for SQLite's write lock among themselves.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import Error, connections
@@ -12,6 +13,7 @@ from django.db import Error, connections
 T = TypeVar("T")
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="desk")
+_users: set[object] = set()
 
 
 def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
@@ -22,8 +24,16 @@ def call(work: Callable[..., T], *arguments: Any) -> T:
     return submit(work, *arguments).result()
 
 
-def close() -> None:
-    call(connections.close_all)
+@contextmanager
+def in_use() -> Iterator[None]:
+    """The connection is closed when the last harvest leaves."""
+    _users.add(user := object())
+    try:
+        yield
+    finally:
+        _users.remove(user)
+        if not _users:
+            call(connections.close_all)
 
 
 def _reconnecting(work: Callable[..., T], *arguments: Any) -> T:

@@ -8,6 +8,7 @@ from random import uniform
 import msgspec
 from django.utils import timezone
 
+from harvest.bulk import update
 from harvest.harvesting import absences, desk
 from harvest.harvesting.clients import client_for
 from harvest.harvesting.collector import Collector
@@ -25,6 +26,7 @@ LONGEST_POSTPONEMENT = timedelta(days=1)
 MAX_POSTPONEMENTS = 5
 
 
+@desk.in_use()
 def run(lease: Lease) -> str | None:
     job, repository = lease.job, lease.job.repository
     assert repository
@@ -43,19 +45,17 @@ def run(lease: Lease) -> str | None:
             return None
         _explain(job, Gap.of(failure))
         return Job.Outcome.INCOMPLETE
-    finally:
-        desk.close()
 
 
 def _steps(lease: Lease, client: Client, repository: Repository) -> Generator[None]:
     job = lease.job
     done = job.checkpoint.setdefault("stores", [])
-    while store := desk.call(repository.stores.exclude(pk__in=done).first):
-        progress = desk.call(_progress, lease, store)
+    for store in desk.call(list, repository.stores.all()):
         try:
-            with Collector(lease, client, store, progress) as collector:
-                yield from _stages(collector)
-                collector.read(_conclude, collector)
+            while store.pk not in done:
+                with Collector(lease, client, store, desk.call(_progress, lease, store)) as collector:
+                    yield from _stages(collector)
+                    collector.read(_conclude, collector)
         except Failure as failure:
             if isinstance(failure, Unavailable):
                 raise
@@ -71,11 +71,11 @@ def _progress(lease: Lease, store: Store) -> Progress:
         if progress.job_id == job.pk or job.kind == Job.HARVEST or job.is_scheduled:
             return progress
     swept = job.checkpoint.get("swept", [])
+    store.checkpoint = None
     progress = begin(store, job.pk, is_sweep=job.kind == Job.SWEEP and store.pk not in swept)
     with lease.commit():
         store.sightings.all().delete()
-        store.checkpoint = msgspec.to_builtins(progress)
-        store.save(update_fields=["checkpoint"])
+        update(Store, {"checkpoint": msgspec.to_builtins(progress)}, id=store.pk)
     return progress
 
 
@@ -85,8 +85,11 @@ def _stages(collector: Collector) -> Iterator[None]:
         yield from collector.lists()
         progress.stage = Stage.RETRY
     if progress.stage == Stage.RETRY:
-        yield from collector.retries()
+        if collector.read(lambda: collector.ledger.has_retries):
+            yield from collector.retries()
         progress.stage = Stage.NOTE
+    if not (progress.has_deletions or (progress.is_sweep and not progress.is_first)):
+        return
     for stage, steps in (
         (Stage.NOTE, settlement.note),
         (Stage.CHECK, settlement.check),
@@ -101,19 +104,21 @@ def _conclude(collector: Collector) -> None:
     store, progress, job = collector.store, collector.progress, collector.lease.job
     with collector.lease.commit():
         store.sightings.all().delete()
-        store.absences.filter(removal=None).delete()
-        absences.recount(store)
-        collector.ledger.save(collector.snapshot())
-        store.checkpoint = None
+        if collector.ledger.has_absences:
+            store.absences.filter(removal=None).delete()
+            absences.recount(store)
         if progress.gaps:
             _note_gap(job, store, progress.gaps[0])
         else:
             store.watermarks = progress.watermarks
             job.checkpoint["nameless"] = job.checkpoint.get("nameless", 0) + progress.nameless
             if progress.is_sweep:
-                _forget_unlisted_retries(store, collector.had)
+                if collector.ledger.has_retries:
+                    _forget_unlisted_retries(store, collector.had)
                 job.checkpoint.setdefault("swept", []).append(store.pk)
-        store.save(update_fields=["checkpoint", "watermarks"])
+        collector.ledger.save(collector.snapshot())
+        store.checkpoint = None
+        update(Store, {"checkpoint": None, "watermarks": store.watermarks}, id=store.pk)
         if store.is_primary:
             _plan_sweep(store.repository, progress, job)
         # A list inherited from an earlier job is that old, so the changes since are still to be fetched.

@@ -39,7 +39,7 @@ class Ledger:
         self.lease, self.store = lease, store
         self._cleaner = cleaner_for(store.repository)
         # Most stores have neither, and are spared two queries a page.
-        self._has_retries = store.retries.exists()
+        self.has_retries = store.retries.exists()
         self.has_absences = store.absences.exists()
 
     def write(self, batch: Batch, snapshot: Snapshot) -> None:
@@ -88,11 +88,11 @@ class Ledger:
             ]
 
     def _update_retries(self, settled: list[str], failures: dict[str, str]) -> None:
-        if self._has_retries:
+        if self.has_retries:
             for public_ids in batches(self.public_ids(settled)):
                 self.store.retries.filter(public_id__in=public_ids).delete()
         if failures:
-            self._has_retries = True
+            self.has_retries = True
             now = connection.ops.adapt_datetimefield_value(timezone.now())
             rows = zip(self.public_ids(list(failures)), failures, failures.values(), strict=True)
             columns = "store_id public_id oai_identifier problem tried_at"

@@ -25,6 +25,8 @@ class Progress(Struct, omit_defaults=True):
     starts: dict[str, str]  # the `from` of each set's list
     lists: list[ListState]  # still to finish
     approved: list[int] = []  # the removals that it is to check and apply
+    is_first: bool = False  # nothing was held, so nothing can be missing
+    has_deletions: bool = False
     stage: Stage = Stage.LIST
     listing: int = 0  # how many are finished
     watermarks: dict[str, str] = {}
@@ -52,7 +54,8 @@ def begin(store: Store, job_id: int, is_sweep: bool) -> Progress:
         since = datetime.fromisoformat(store.watermarks[spec]) - repository.overlap
         starts[spec] = format_datestamp(since, repository.has_seconds)
     progress = Progress(job_id, datetime.now(UTC), starts, lists_from(starts, RECORDS))
-    if progress.is_sweep:
+    progress.is_first = progress.is_sweep and not store.originals.exists()
+    if progress.is_sweep and not progress.is_first:
         progress.approved = list(store.removals.filter(status=Removal.Status.APPROVED).values_list("pk", flat=True))
     return progress
 

@@ -72,5 +72,5 @@ def _after_harvest(job: Job, repository: Repository) -> None:
         announce(Event.Kind.FAILING, repository, f"{job.problem} {job.advice}", job)
     else:
         row.update(failures=0, retry_at=None, harvested_at=now)
-        if close_incident(Event.Kind.FAILING, repository):
+        if repository.failures and close_incident(Event.Kind.FAILING, repository):
             announce(Event.Kind.RECOVERED, repository, "It has been harvested completely again.", job)

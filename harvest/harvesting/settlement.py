@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal
 
 from django.db.models import QuerySet
 
@@ -41,10 +42,10 @@ class Settlement:
         while progress.stage == Stage.NOTE:
             collector.commit(note_missing)
             yield
+        collector.ledger.has_absences = collector.read(store.absences.exists)
 
     def check(self) -> Iterator[None]:
         collector, progress = self.collector, self.progress
-        collector.ledger.has_absences = collector.read(self.store.absences.exists)
         columns = "pk", "removal", "cause", "original__record__oai_identifier"
         while rows := collector.read(
             lambda: list(self._pending().filter(pk__gt=progress.checked_to).values_list(*columns)[:100])
@@ -137,7 +138,7 @@ class Settlement:
         return (True if item.sets or (witness and witness.sets) else None), None
 
     @cached_property
-    def _witness(self) -> Item | bool | None:
+    def _witness(self) -> Item | Literal[False] | None:
         """A live record as GetRecord gives it. False if GetRecord denies even that; None with no record to try."""
         if not self.progress.witness:
             return None

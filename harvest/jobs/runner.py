@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 
 from django.db import Error, connections
@@ -48,7 +48,7 @@ class Runner:
         if not self.running:
             time.sleep(POLL_SECONDS)
             return
-        for future in wait(self.running, POLL_SECONDS, FIRST_COMPLETED).done:
+        for future in wait(self.running, POLL_SECONDS).done:
             _record(future, self.running.pop(future))
         leased = set(self.worker.jobs.filter(status=Job.Status.ONGOING).exclude(_RESTING).values_list("pk", "slices"))
         for lease in self.running.values():

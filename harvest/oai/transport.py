@@ -58,10 +58,8 @@ class Transport:
             retries=False,
             timeout=urllib3.Timeout(connect=limits.connect_seconds, read=limits.silence_seconds),
         )
-        self._pools.pool_classes_by_scheme = {  # type: ignore[attr-defined]
-            "http": partial(_Pool, transport=self),
-            "https": self._tls_pool,
-        }
+        pools: dict[str, Any] = {"http": partial(_Pool, transport=self), "https": self._tls_pool}
+        self._pools.pool_classes_by_scheme = pools
 
     def send(self, url: str, headers: dict[str, str], body: bytes | None = None, *, follow: bool = True) -> Reply:
         """A GET, or a POST if there is a `body`."""

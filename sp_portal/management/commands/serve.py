@@ -30,11 +30,12 @@ class Command(BaseCommand):
         try:
             # The parts of a killed `serve` take a moment to follow it.
             with serve_lock().acquire(timeout=3, blocking=True), _listen(host, port) as listener:
-                runs = {
+                runs: dict[str, Callable[[], None]] = {
                     "web server": partial(parts.web_server, listener, web_workers),
                     "task cluster": parts.task_cluster,
                     "indexer": parts.indexer,
-                } | self.prepare()
+                    **self.prepare(),
+                }
                 shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
                 self.greet(f"http://{shown}:{listener.getsockname()[1]}")
                 self.stdout.flush()
