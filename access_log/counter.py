@@ -1,22 +1,20 @@
 """Counts visits in memory and writes them in the background, so that no request waits for the database."""
 
 import logging
-import secrets
 import threading
-from collections import Counter, OrderedDict, deque
+from collections import Counter, deque
 from datetime import UTC, datetime
-from hashlib import blake2b
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import Error, connection, transaction
 
+from access_log.allowances import allowances
 from access_log.clients import is_robot
 from access_log.models import Round, Tally
 
 FLUSH_SECONDS = 1.0
 MOST_WAITING = 100_000
-MOST_CLIENTS = 100_000
 
 logger = logging.getLogger(__name__)
 
@@ -29,28 +27,11 @@ class Visit(NamedTuple):
     repository_ids: set[int]
 
 
-class Allowances:
-    """How many requests each client has had counted in one window, under a key that ends with it."""
-
-    def __init__(self, number: int | None) -> None:
-        self.number = number
-        self._key = secrets.token_bytes(32)
-        self._used: OrderedDict[bytes, int] = OrderedDict()
-
-    def admit(self, visit: Visit) -> bool:
-        name = f"{visit.address} {visit.user_agent}".encode(errors="replace")
-        client = blake2b(name, key=self._key, digest_size=12).digest()
-        self._used[client] = used = self._used.pop(client, 0) + 1
-        if len(self._used) > MOST_CLIENTS:
-            self._used.popitem(last=False)
-        return used <= settings.VISITS_PER_CLIENT
-
-
 class VisitCounter:
     def __init__(self) -> None:
         self._waiting: deque[Visit] = deque(maxlen=MOST_WAITING)
         self._unwritten: Counter[tuple[int, int]] = Counter()  # by repository id and second
-        self._allowances = Allowances(None)
+        self._timer: threading.Timer | None = None
         self._flushing = threading.Lock()
         self._flush_is_planned = threading.Lock()
 
@@ -66,9 +47,7 @@ class VisitCounter:
             if not self._waiting and not self._unwritten:
                 return
             try:
-                number = Round.objects.values_list("number", flat=True).first()
-                if number != self._allowances.number:
-                    self._allowances = Allowances(number)
+                allowances.catch_up(Round.objects.values_list("number", flat=True).first() or 0)
             finally:
                 self._count_waiting()
             with transaction.atomic():
@@ -79,16 +58,23 @@ class VisitCounter:
             self._unwritten.clear()
 
     def discard(self) -> None:
-        """Forgets every client and all that is unwritten."""
-        with self._flushing:
-            self._waiting.clear()
-            self._unwritten.clear()
-            self._allowances = Allowances(None)
+        """Forgets every client and all that is unwritten, and leaves no writer behind."""
+        self._waiting.clear()
+        while timer := self._timer:
+            with self._flushing:
+                self._unwritten.clear()
+            timer.cancel()
+            timer.join()
+            if timer is self._timer:  # it has planned no other
+                self._timer, self._flush_is_planned = None, threading.Lock()
+        self._unwritten.clear()
+        allowances.start(0)
 
     def _count_waiting(self) -> None:
         for _ in range(len(self._waiting)):
             visit = self._waiting.popleft()
-            if not is_robot(visit.user_agent, visit.uses_api) and self._allowances.admit(visit):
+            client = f"{visit.address} {visit.user_agent}"
+            if not is_robot(visit.user_agent, visit.uses_api) and allowances.spend(client, settings.VISITS_PER_CLIENT):
                 self._unwritten.update((pk, visit.second) for pk in visit.repository_ids)
 
     def _plan_flush(self) -> None:
@@ -97,6 +83,7 @@ class VisitCounter:
             # Python waits for this thread at exit, so a web process that is stopped writes its last counts.
             timer.daemon = False
             timer.start()
+            self._timer = timer
 
     def _flush_in_background(self) -> None:
         try:

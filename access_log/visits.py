@@ -35,6 +35,10 @@ def collect(before: datetime) -> Counter[int]:
     return totals
 
 
+def uncollected(repository_id: int) -> int:
+    return Tally.objects.filter(repository_id=repository_id).aggregate(total=Sum("count", default=0))["total"]
+
+
 def start_round() -> None:
     """Gives every client a new allowance."""
     Round.objects.get_or_create(pk=1)

@@ -1,5 +1,7 @@
+import multiprocessing
 import subprocess
 import sys
+import threading
 import time
 from datetime import UTC, date, datetime, timedelta
 
@@ -10,6 +12,7 @@ from django.utils import timezone
 
 from access_log import counter as counting
 from access_log import visits
+from access_log.allowances import Allowances
 from access_log.clients import client_address
 from access_log.counter import counter
 from access_log.middleware import DemandMiddleware, served
@@ -94,13 +97,27 @@ def test_one_client_adds_only_so_much_to_a_window(visit, settings):
     assert counted() == {1: 1}
 
 
-def test_a_flood_of_clients_does_not_free_one_that_keeps_asking(visit, settings, monkeypatch):
-    settings.VISITS_PER_CLIENT = 1
-    monkeypatch.setattr(counting, "MOST_CLIENTS", 5)
-    for number in range(20):
-        visit([1])
-        visit([2], REMOTE_ADDR=f"192.0.2.{number}")
-    assert counted() == {1: 1, 2: 20}
+def test_web_processes_share_a_clients_allowance():
+    allowances = Allowances()
+    other = multiprocessing.get_context("fork").Process(target=allowances.spend, args=("reader", 2))
+    other.start()
+    other.join()
+    assert [allowances.spend("reader", 2) for _ in range(2)] == [True, False]
+
+
+def test_a_process_that_is_a_round_behind_renews_no_allowance():
+    allowances = Allowances()
+    allowances.catch_up(2)
+    allowances.spend("reader", 1)
+    allowances.catch_up(1)
+    assert not allowances.spend("reader", 1)
+
+
+def test_a_flood_of_clients_does_not_free_one_that_has_had_its_share():
+    allowances = Allowances()
+    allowances.spend("reader", 50)
+    assert all(allowances.spend(str(number), 50) for number in range(120_000))
+    assert not allowances.spend("reader", 1)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +173,16 @@ def test_counts_are_written_in_the_background(visit, monkeypatch):
     while not Tally.objects.exists() and time.monotonic() < deadline:
         time.sleep(0.01)
     assert visits.collect(timezone.now()) == {7: 1}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_discarding_leaves_no_writer_behind(visit, monkeypatch):
+    monkeypatch.setattr(counting, "FLUSH_SECONDS", 30)
+    before = set(threading.enumerate())
+    visit()
+    assert set(threading.enumerate()) - before
+    counter.discard()
+    assert not set(threading.enumerate()) - before
 
 
 @pytest.mark.slow
