@@ -39,9 +39,11 @@ def compare(options: Options, budget: int | None = None) -> Comparison | None:
     # At even steps from the most read to the least, which keeps the skew of demand.
     sample = [active[int((number + 0.5) * len(active) / size)] for number in range(size)]
     share = size / len(active)
-    budget = budget or options.budget or max(round(Plan.objects.active().harvests_a_day()), 1)
+    present = options.budget or max(round(Plan.objects.active().harvests_a_day()), 1)
+    budget = budget or present
 
-    reach = DAY * min(MOST_DAYS, MOST_HARVESTS / (budget * share))
+    # The present rate is replayed too, however low a budget was typed.
+    reach = DAY * min(MOST_DAYS, MOST_HARVESTS / (max(budget, present) * share))
     windows = list(Window.objects.all()[:MOST_WINDOWS])
     windows = [window for window in windows if (windows[0].ended_at - window.ended_at).total_seconds() < reach]
     if not windows:

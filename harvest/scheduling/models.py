@@ -238,5 +238,9 @@ class Adjustment(models.Model):
         return 1 - self.d
 
     @property
+    def unguarded_c(self) -> float:
+        return self.d * self.h + self.l * self.u
+
+    @property
     def acting_guards(self) -> Guard:
         return Guard(self.guards)

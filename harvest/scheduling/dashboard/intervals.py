@@ -88,9 +88,11 @@ def _add_trends(rows: list[dict[str, Any]], windows: list[Window]) -> None:
 
 def _movers(window: Window) -> dict[str, str]:
     steps = window.adjustments.select_related("repository").annotate(gain=F("e") - F("reference_e"))
-    gainers = steps.filter(gain__gt=0).order_by("-gain")[:MOVERS_EACH_WAY]
-    losers = steps.filter(gain__lt=0).order_by("gain")[:MOVERS_EACH_WAY]
-    movers = [*gainers, *reversed(losers)]
+    # The noise of a much read repository can be larger than a real move of a small one.
+    steps = steps.annotate(is_noise=F("guards").bitand(int(Guard.NOISE)))
+    gainers = steps.filter(gain__gt=0).order_by("is_noise", "-gain")[:MOVERS_EACH_WAY]
+    losers = steps.filter(gain__lt=0).order_by("is_noise", "gain")[:MOVERS_EACH_WAY]
+    movers = sorted([*gainers, *losers], key=lambda step: -step.gain)
     names = [step.repository.name for step in movers]
 
     def bars(label: object, colour: str, figure: str, test: Any) -> dict[str, Any]:
@@ -103,14 +105,15 @@ def _movers(window: Window) -> dict[str, str]:
             "name",
             bars(_("Gained"), "main", "gain", lambda step: step.w > 1),
             bars(_("Lost"), "warm", "gain", lambda step: step.w < 1),
-            bars(_("Within noise"), "grey", "gain", lambda step: Guard.NOISE in step.acting_guards),
+            bars(_("Within noise"), "grey", "gain", lambda step: step.is_noise),
             names=names,
         ),
         "intervals_chart": pages.chart(
             "percent",
             "name",
-            bars(_("Shorter"), "main", "ar", lambda step: step.ar <= 0),
-            bars(_("Longer"), "warm", "ar", lambda step: step.ar > 0),
+            bars(_("Shorter"), "main", "ar", lambda step: step.ar <= 0 and not step.is_noise),
+            bars(_("Longer"), "warm", "ar", lambda step: step.ar > 0 and not step.is_noise),
+            bars(_("Easing back to U"), "grey", "ar", lambda step: step.is_noise),
             names=names,
         ),
     }

@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from harvest.models import Job, LogHead, LogPosition, Removal, Worker
-from harvest.scheduling.core.rules import Rules
+from harvest.scheduling.core.rules import DAY, Rules
 from harvest.scheduling.dashboard import pages
 from harvest.scheduling.models import Clock, Options, Plan, Window
 
@@ -62,6 +62,7 @@ def show(request: HttpRequest) -> HttpResponseBase:
         window=windows[-1] if windows else None,
         harvests=finished.count(),
         planned=Plan.objects.active().harvests_a_day(),
+        budget_miss=_budget_miss(options),
         lag=estimated_lag(options.rules, now),
         backlog=max(LogHead.current() - indexed, 0),
         open_jobs=dict(Job.objects.open().order_by().values_list("status").annotate(Count("pk"))),
@@ -94,6 +95,19 @@ def estimated_lag(rules: Rules, now: datetime) -> float | None:
     return sum(lag * weight for lag, weight in zip(lags, weights, strict=True)) / sum(weights) if standings else None
 
 
+def _budget_miss(options: Options) -> int | None:
+    """The nearest that limits, pins and rest let the harvests a day come to the budget, if that is not near."""
+    if not options.budget:
+        return None
+    rules, active = options.rules, list(Plan.objects.active().values_list("pinned", "rest"))
+    least, most = (
+        sum(DAY / max(pinned.total_seconds() if pinned else limit, rest) for pinned, rest in active)
+        for limit in (rules.longest, rules.shortest)
+    )
+    nearest = min(max(options.budget, least), most)
+    return round(nearest) if abs(nearest - options.budget) > max(0.05 * options.budget, 0.5) else None
+
+
 def _harvests_a_day(windows: list[Window]) -> list[tuple[datetime, float]]:
     """A short window holds one harvest or none, so each rate is taken over at least a quarter of an hour."""
     rates = []
@@ -107,13 +121,14 @@ def _harvests_a_day(windows: list[Window]) -> list[tuple[datetime, float]]:
 def _troubled(now: datetime) -> QuerySet[Plan]:
     """Active repositories that have a problem, each with its gravest."""
     abandoned = Q(status=Job.Status.ONGOING) & ~Q(worker__in=Worker.objects.alive())
-    neglected = Q(status=Job.Status.ASSIGNED, not_before__lt=now - STUCK_AFTER)
+    # Each slice of about a minute moves `not_before` on, so this job hangs, or no worker takes it.
+    stalled = Q(not_before__lt=now - STUCK_AFTER)
     open_jobs = Job.objects.open().exclude(repository=None)
     held = Removal.objects.filter(status=Removal.Status.HELD)
     tests = {
         Problem.FAILING: Q(repository__failures__gt=0),
         Problem.HELD: Q(pk__in=held.values("store__repository")),
-        Problem.STUCK: Q(pk__in=open_jobs.filter(abandoned | neglected).values("repository")),
+        Problem.STUCK: Q(pk__in=open_jobs.filter(abandoned | stalled).values("repository")),
         Problem.OVERDUE: Q(due_at__lt=now - OVERDUE_AFTER) & ~Q(pk__in=open_jobs.harvests().values("repository")),
         Problem.QUIET: Q(is_quiet=True),
     }

@@ -12,8 +12,8 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from access_log.visits import uncollected
 from harvest.models import Job
-from harvest.scheduling.core.rules import Rules
 from harvest.scheduling.dashboard import pages, words
 from harvest.scheduling.models import Adjustment, Options, Plan
 
@@ -30,6 +30,8 @@ class WindowFilters(pages.Filters):
 
 
 def show(request: HttpRequest, slug: str) -> HttpResponseBase:
+    from harvest.scheduling import plans
+
     plan = get_object_or_404(Plan.objects.select_related("repository"), repository__slug=slug)
     history = plan.repository.adjustments.select_related("window").order_by("-window_id")
     filters = WindowFilters(request.GET, history)
@@ -45,6 +47,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponseBase:
         return pages.export(slug, filters.errors, header, rows)
 
     options = Options.current()
+    rhythm, gap = plans.load(Plan.objects.filter(pk=plan.pk))[0].rhythm, options.rules.burst_gap
     last, before = [*history[:2], None, None][:2]
     # Most windows change nothing, so the one that last did is the likelier answer to "why?".
     turn = history.exclude(w=1).first()
@@ -59,23 +62,21 @@ def show(request: HttpRequest, slug: str) -> HttpResponseBase:
         options=options,
         filters=filters,
         last=last,
-        before=before if last and before and abs(last.u / before.u - 1) > 0.02 else None,
+        before=before if last and before and abs(last.u / before.u - 1) > words.NOTICEABLE else None,
         reason=words.reason(last) if last else [],
         turn=turn if turn != last else None,
         turn_reason=words.reason(turn) if turn else [],
-        in_force=words.in_force(plan, options, demand),
+        in_force=words.in_force(plan, options, last, demand, has_habit=rhythm.profile(gap) is not None),
+        visits=plan.new_visits + uncollected(plan.pk),
         page=Paginator(steps, ROWS_A_PAGE).get_page(request.GET.get("page")),
-        **(_charts(plan, drawn[::-1], end, options.rules) if drawn else {}),
+        **(_charts(plan, drawn[::-1], end, rhythm.updates(gap).tolist()) if drawn else {}),
     )
 
 
-def _charts(plan: Plan, steps: list[Adjustment], end: datetime, rules: Rules) -> dict[str, str]:
-    from harvest.scheduling import plans
-
+def _charts(plan: Plan, steps: list[Adjustment], end: datetime, updates: list[float]) -> dict[str, str]:
     start = steps[0].window.started_at
     span = [start.timestamp(), end.timestamp()]
     harvests = plan.repository.jobs.harvests().filter(status=Job.Status.DONE, finished_at__range=(start, end))
-    updates = plans.load(Plan.objects.filter(pk=plan.pk))[0].rhythm.updates(rules.burst_gap).tolist()
     changes = [time for time in updates if span[0] <= time <= span[1]]
 
     def over_time(figure: str) -> list[tuple[datetime, float]]:

@@ -79,7 +79,11 @@ def adopt(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain; charset=utf-8")
     options = form.save()
-    said = gettext("The %(policy)s policy applies from the next minute.") % {"policy": options.get_policy_display()}
+    said = (
+        gettext("The %(policy)s policy applies from the next minute, with a budget of %(budget)s harvests a day.")
+        if options.budget
+        else gettext("The %(policy)s policy applies from the next minute, with no budget.")
+    ) % {"policy": options.get_policy_display(), "budget": f"{options.budget or 0:,}"}
     admin.site.get_model_admin(Options).log_change(request, options, said)
     messages.success(request, said)
     return redirect("dashboard:what-if")

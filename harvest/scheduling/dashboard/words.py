@@ -10,6 +10,7 @@ from harvest.scheduling.core.rules import DAY, HOUR, MINUTE
 from harvest.scheduling.models import Adjustment, Options, Plan
 
 NOTHING = "–"
+NOTICEABLE = 0.02  # a smaller change in a period is not worth a sentence
 GUARD_NAMES = {
     Guard.MERGED: gettext_lazy("too few visits"),
     Guard.FIRST: gettext_lazy("first window"),
@@ -56,6 +57,7 @@ def reason(step: Adjustment) -> list[str]:
         "share": percent(step.e),
         "old": period(step.previous_c),
         "new": period(step.c),
+        "formula": period(step.unguarded_c),
         "u": period(step.u),
         "visits": f"{step.window.visits:,}",
     }
@@ -103,18 +105,24 @@ def reason(step: Adjustment) -> list[str]:
     notes = {
         Guard.W_LIMIT: _("One window counts as at most a doubling or halving of demand."),
         Guard.U_RANGE: _("The interval is kept between half and four times its update period of %(u)s."),
-        Guard.DRIFT: _("Its share is not far enough above its usual one to earn a shorter interval."),
+        Guard.DRIFT: _(
+            "The formula alone gives %(formula)s, but its share is not far enough above its usual one to go below "
+            "%(new)s."
+        ),
         Guard.LIMITS: _("The limits in the scheduling options allow it to go no further."),
     }
+    if Guard.DRIFT in guards:
+        del notes[Guard.U_RANGE]  # the tighter bound is the one that held
     return [text % numbers for text in sentences + [note for guard, note in notes.items() if guard in guards]]
 
 
-def in_force(plan: Plan, options: Options, demand: float) -> str:
-    """What overrides C, if anything does. `demand` is that of all active repositories."""
+def in_force(plan: Plan, options: Options, last: Adjustment | None, demand: float, has_habit: bool) -> str:
+    """What overrides the last window's C, if anything does. `demand` is that of all active repositories."""
     numbers = {
         "interval": period(plan.interval),
         "share": percent(plan.demand / demand if demand else 0),
         "u": period(plan.u),
+        "old_u": period(last.u if last else None),
         "budget": f"{options.budget or 0:,}",
     }
     if plan.rest >= plan.interval:
@@ -123,13 +131,23 @@ def in_force(plan: Plan, options: Options, demand: float) -> str:
         text = _("It is pinned, so it is harvested every %(interval)s.")
     elif options.policy == Options.Policy.FIXED:
         text = _("The fixed policy harvests every repository every %(interval)s.")
-    elif options.policy == Options.Policy.FRESHNESS:
+    elif options.policy == Options.Policy.FRESHNESS and has_habit:
         text = _(
             "It has %(share)s of recent visits and changes about every %(u)s, so the freshness policy harvests it "
             "about every %(interval)s, soon after the times at which it tends to change."
         )
+    elif options.policy == Options.Policy.FRESHNESS:
+        text = _(
+            "It has %(share)s of recent visits and changes about every %(u)s, so the freshness policy harvests it "
+            "every %(interval)s."
+        )
     elif options.budget:
         text = _("To spend the budget of %(budget)s harvests a day, it is harvested every %(interval)s.")
+    elif last and numbers["old_u"] != numbers["u"] and abs(plan.interval / last.c - 1) > NOTICEABLE:
+        text = _(
+            "Since the last window its update period has gone from %(old_u)s to %(u)s, "
+            "so it is harvested every %(interval)s."
+        )
     else:
         return ""
     return text % numbers

@@ -1,5 +1,6 @@
 import csv
 import html
+import json
 from datetime import timedelta
 
 import pytest
@@ -9,8 +10,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from harvest.jobs.queue import assign
-from harvest.models import Job, LogPosition, Removal, Repository
+from access_log.visits import add_visits
+from harvest.jobs.queue import assign, claim
+from harvest.models import Job, LogPosition, Removal, Repository, Worker
+from harvest.scheduling import comparison
 from harvest.scheduling.core.rules import DAY, HOUR
 from harvest.scheduling.models import Options, Plan
 from harvest.scheduling.tasks import tick
@@ -91,6 +94,39 @@ def test_the_reason_is_that_of_the_last_window_and_recalls_the_last_move(admin_c
     assert "rose from 10.2% to 15.8%" in context["turn_reason"][0]
 
 
+def test_the_reason_tells_of_an_update_period_that_changed_since_the_window(admin_client, five):
+    five[1].update_period = timedelta(hours=10)
+    five[1].save()
+    tick()
+    page = text(admin_client.get("/dashboard/repositories/d2/"))
+    assert "has gone from 20 h to 10 h, so it is harvested every 5.9 h." in page
+
+
+def test_the_sums_add_up_when_a_guard_acts(admin_client, five):
+    window_with(five, [282, 900, 251, 385, 150])
+    page = text(admin_client.get("/dashboard/repositories/d2/"))
+    assert "C = 0.75 × H + 0.25 × 20 h = -1.1 h" in page
+    assert "held at 10 h" in page
+
+
+def test_the_reason_claims_no_habit_where_none_was_found(admin_client, five):
+    Options(policy="freshness").save()
+    tick()
+    assert admin_client.get("/dashboard/repositories/d2/").context["in_force"].endswith(" h.")
+
+
+def test_visits_so_far_do_not_wait_for_the_scheduler(admin_client, five):
+    add_visits({five[1].pk: 7, five[0].pk: 2})
+    assert "7 visits so far" in text(admin_client.get("/dashboard/repositories/d2/"))
+
+
+def test_a_real_move_is_charted_before_larger_noise(admin_client):
+    repositories = [make_repository(f"r{number}", name=f"r{number}") for number in range(11)]
+    window_with(repositories, [1000] * 10 + [0])
+    window_with(repositories, [1040] * 5 + [956] * 5 + [20])
+    assert "r10" in json.loads(admin_client.get("/dashboard/intervals/").context["shares_chart"])["names"]
+
+
 def test_sparklines_run_from_the_oldest_window(admin_client, five):
     [row] = admin_client.get("/dashboard/intervals/", {"q": "d2"}).context["page"]
     assert row["c_trend"] == pytest.approx([20 * HOUR, 11.8 * HOUR], rel=0.001)
@@ -153,6 +189,21 @@ def test_the_overview_names_each_problem(admin_client):
     assert [plan.pk for plan, _ in admin_client.get("/dashboard/?problem=stuck").context["troubled"]] == [stuck.pk]
 
 
+@pytest.mark.parametrize(("hours", "problems"), [(2, ["stuck"]), (0.1, [])])
+def test_a_job_that_hangs_on_a_live_worker_is_stuck(admin_client, hours, problems):
+    job = assign(Job.HARVEST, make_repository(), not_before=hours_ago(hours)[0])
+    claim(job, Worker.objects.create(role=Worker.Role.RUNNER, host="tests", pid=1))
+    assert [row["problem"] for row in table(admin_client.get("/dashboard/", {"format": "csv"}))] == problems
+
+
+@pytest.mark.parametrize(("budget", "nearest"), [(1, 5), (40, None), (9000, 480)])
+def test_the_overview_says_when_the_limits_forbid_the_budget(admin_client, five, budget, nearest):
+    Options(budget=budget, longest=timedelta(days=1)).save()
+    response = admin_client.get("/dashboard/")
+    assert response.context["budget_miss"] == nearest
+    assert ("cannot be met" in text(response)) == bool(nearest)
+
+
 def test_the_overview_shows_the_index_backlog(admin_client):
     repository = make_repository()
     for _ in range(3):
@@ -175,6 +226,11 @@ def test_what_if_replays_every_policy_at_several_budgets(admin_client, five):
     }
     lags = [float(row["lag_seconds"]) for row in rows if row["policy"] == "fixed"]
     assert lags[0] > lags[-1] >= 0
+
+
+def test_a_low_budget_does_not_lengthen_the_replay(five, monkeypatch):
+    monkeypatch.setattr(comparison, "MOST_HARVESTS", 10)
+    assert comparison.compare(Options.current(), 1).start == comparison.compare(Options.current()).start
 
 
 def test_adopting_a_policy_takes_permission(client, django_user_model):
