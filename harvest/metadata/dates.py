@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -13,10 +13,15 @@ from harvest.metadata.vocabulary import LONGEST_TERM, locale_data
 EMBARGO_END = "info:eu-repo/date/embargoend/"
 # Later years are placeholders such as 9999, or of another calendar.
 LAST_YEAR = 2099
+# An embargo may end that late, but nothing is published so far ahead.
+LAST_YEAR_OF_PUBLICATION = datetime.now(UTC).year + 10
 # The year before each era's first.
 ERAS = {"民國": 1911, "民国": 1911, "明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?:[T ] ?(\d\d?):(\d\d(?::\d\d)?)[\d.:+Z -]*|Z)?")
+_YEAR_FIRST = re.compile(
+    r"(\d{4})(?:[-/.] ?(\d\d?)(?:[-/.] ?(\d\d?))?)?"
+    r"(?:[T ] ?(\d\d?):(\d\d(?::\d\d)?)[\d.:+Z -]*|Z)?"
+)
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T?\d{6}(?:\.\d+)?Z?)?")
 _YEAR_LAST = re.compile(r"(?:(\d\d?)([-/.]) ?)?(\d\d?)[-/.] ?(\d{4})(?: \d\d?:\d\d.*)?")
 _EAST_ASIAN = re.compile(rf"({'|'.join(ERAS)})? ?(\d{{1,4}}|元) ?[年년](?: ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?)?")
@@ -24,6 +29,9 @@ _ISO_INSIDE = re.compile(r"(?<!\d)(\d{4})-(\d\d)(?:-(\d\d))?(?!\d)")
 _YEAR = re.compile(r"(?<![\d:=])(?:1\d|20)\d\d(?!\d)")
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[+-]\d{4})?")
 _OTHER_CALENDAR = re.compile(r"\d{4} ?(?:A\.? ?H\b|H\b|هـ?|B\.? ?C\b|B\.?C\.?E|BP\b|v\. ?Chr)|\bA\.?H\.? ?\d{4}")
+# Iranian and Arab repositories write their own calendars so, and nobody a medieval date.
+_HIJRI = re.compile(r"1[34]\d\d/\d\d?/\d\d?\b|[\u0661\u06f1][\u0663\u0664\u06f3\u06f4]\d\d")
+_NUMBERING = re.compile(r"\b(?:vol|no|nr|pp?)\. ?\d+(?:-\d+)?", re.I)
 _OPEN_ENDED = re.compile(r"\b(?:before|after|pre|post|vor|nach|avant|apr[eè]s|antes)\b", re.I)
 
 
@@ -33,7 +41,7 @@ class Dated(NamedTuple):
 
 
 def _read(value: str) -> Dated | None:
-    if len(value) > LONGEST_TERM or value.lower().startswith(("info:", "http")):
+    if len(value) > LONGEST_TERM or value.lower().startswith(("info:", "http")) or _HIJRI.match(value):
         return None
     if not value.isascii():
         value = "".join(str(unicodedata.decimal(c, c)) for c in unicodedata.normalize("NFKC", value))
@@ -70,7 +78,7 @@ def _written_out(value: str) -> str | None:
         return _iso(ERAS.get(era, 0) + int(year.replace("元", "1")), month, day)
     if re.fullmatch(r"\d{6}", value):
         return _iso(value[:4], value[4:]) if value[:2] in ("19", "20") and "01" <= value[4:] <= "12" else None
-    value = _CLOCK.sub(" ", _OTHER_CALENDAR.sub(" ", value))
+    value = _CLOCK.sub(" ", _OTHER_CALENDAR.sub(" ", _NUMBERING.sub(" ", value)))
     years = _YEAR.findall(value)
     if not years or _OPEN_ENDED.search(value):
         return None
@@ -112,15 +120,21 @@ def _months() -> dict[str, int]:
     return months | {name: number for number, name in enumerate(english, 1)}
 
 
+def _read_publication(value: str) -> Dated | None:
+    dated = _read(value)
+    return dated if dated and int(dated.iso[:4]) <= LAST_YEAR_OF_PUBLICATION else None
+
+
 date_in = Memo(_read)
+_publication_in = Memo(_read_publication)
 
 
 def publication_date(values: list[str]) -> str | None:
     """As a rule the earliest, since deposit and release come later. One with a time of day is the last resort."""
     if len(values) == 1:
-        dated = date_in[values[0]]
+        dated = _publication_in[values[0]]
         return dated.iso if dated else None
-    dates = list(filter(None, map(date_in.__getitem__, values)))
+    dates = list(filter(None, map(_publication_in.__getitem__, values)))
     if not dates:
         return None
     is_moment, best = min(dates)

@@ -27,6 +27,9 @@ SAME_AS = (
     | {"jp": "jpn", "cn": "zho", "cz": "ces", "gr": "ell", "dk": "dan", "ua": "ukr", "sp": "spa", "esp": "spa"}
     | {"castellano": "spa", "castilian": "spa", "farsi": "fas", "mandarin": "zho", "bahasa indonesia": "ind"}
 )
+# Codes of small languages that are far likelier to be a word, a country or a shortened name. Staff can map them.
+DOUBTFUL = {"ing", "ale", "jap", "chn", "usa", "bra", "ned", "spn", "ser", "cro", "new", "all", "not", "nil", "yes"}
+DOUBTFUL |= {"doc", "txt", "xml", "tbd", "unk", "var", "ch", "kr"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*(?:\.utf-?8)?")
 _SEPARATOR = re.compile(r"[;,/|+&、]|\s(?:and|und|et|y|e)\s")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]{5}")
@@ -81,7 +84,7 @@ def _read(value: str) -> tuple[str, ...] | None:
 
 
 def _one(value: str) -> str | None:
-    if value in NO_LANGUAGE:
+    if value in NO_LANGUAGE or fold(value) in DOUBTFUL:
         return None
     if (tag := _TAG.fullmatch(value)) and (code := SAME_AS.get(tag[1]) or _codes().get(tag[1])):
         return SAME_AS.get(code, code)

@@ -16,6 +16,11 @@ ONLY_ALONE = {
     *("talk", "speech", "serial", "partition", "letter", "review", "editorial", "documentation", "hdr", "phd", "som"),
     *("document", "doctoral", "poster", "paper", "proceeding", "revista", "revue", "zeitschrift", "rivista"),
 }
+# Beside these, a type is what the work is about or a piece of: "software review", "book cover".
+NOT_ITSELF = {
+    *("review", "reviews", "critique", "revision", "cover", "covers", "abstract", "summary", "resumen", "resumo"),
+    *("proposal", "plan", "announcement", "series", "part", "parte", "partie", "teil", "section", "excerpt"),
+}
 _BY_CODE = {each.code: each.label for each in TYPES.values()}
 _PREFIX = re.compile(r"^(?:(?:https?|info):\S*[/#]|[a-z-]+:(?=\S))")
 _CONFERENCE = re.compile("[ck]onferen|congres|kongres|colloqu|symposi")
@@ -52,6 +57,9 @@ def _in_phrase(key: str) -> str | None:
                 found.append(label)
                 start = end - 1
                 break
+        else:
+            if words[start] in NOT_ITSELF:
+                return None
         start += 1
     best = most_specific(found)
     if not best or any(label not in _lineage(best) for label in found):

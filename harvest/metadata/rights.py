@@ -20,14 +20,30 @@ _OTHER_URL = re.compile(
     r"https?://(?:www\.)?(?:rightsstatements\.org/(?:vocab|page)|opensource\.org/licenses|spdx\.org/licenses"
     r"|opendatacommons\.org/licenses|gnu\.org/licenses|apache\.org/licenses|arxiv\.org/licenses)/[^\s\"<>)]+"
 )
+_ATTRIBUTION = "(?:attribution|atribucion|reconocimiento|atribuicao|attribuzione|namensnennung|paternite)"
 _CC_NAME = re.compile(
-    r"\bcc ?by\b|^attribution\b.*\d \d|\bcreative commons\b.*\b(?:by|attribution|atribucion|namensnennung)"
+    rf"\b(?:cc|creative ?commons(?: licen[cs]e)?(?: \d \d)?) ?by\b|^{_ATTRIBUTION}\b(?=.*\d \d)"
+    rf"|\b(?:cc|creative ?commons)(?: \w+){{0,4}}? {_ATTRIBUTION}\b"
 )
 _CC_TERMS = {
-    "nc": re.compile(r"\b(?:nc|non? ?comm?ercial|nicht ?kommerziell)\b"),
-    "nd": re.compile(r"\b(?:nd|no ?deriv\w*|sin (?:obras? )?deriv\w*|keine ?bearbeitung\w*)\b"),
-    "sa": re.compile(r"\b(?:sa|share ?alike|compartir ?igual|gleichen bedingungen)\b"),
+    "nc": "nc|n(?:on?|ao) ?comm?ercial(?:e|es)?|uso nao comercial|nicht ?kommerziell|keine kommerzielle nutzung"
+    "|pas d utilisation commerciale",
+    "nd": r"nd|no ?deriv\w*(?: works?)?|s(?:in|em) ?(?:obras? ?)?deriv\w*|keine ?bearbeitung\w*|pas de modifications?"
+    "|non opere derivate",
+    "sa": "sa|share ?alike|compartir ?igual|compartilha ?igual|(?:weitergabe unter )?gleichen bedingungen"
+    "|partage dans les memes conditions|condividi allo stesso modo",
 }
+_CC_PART = re.compile(
+    rf" (?:{'|'.join(f'(?P<{code}>{term})' for code, term in _CC_TERMS.items())}|(?P<version>[1-4] [05])"
+    rf"|{_ATTRIBUTION}|cc|by|creative commons|licen[cs]e|international|unported|generic)\b"
+)
+# Signs of each condition in words that we do not know. A licence must never come out freer than it is.
+_CC_SIGNS = {
+    "nc": re.compile(r"\bnc\b|\b(?:n[oai]\w*|pas|kein\w*|sin|sem) (?:\w+ ){0,2}[ck]omm?er|\bnon?[ck]omm?er"),
+    "nd": re.compile(r"\bnd\b|\b(?:n[oai]\w*|pas|kein\w*|sin|sem) (?:\w+ ){0,2}(?:deriv|modif|bearbeit)"),
+    "sa": re.compile(r"\b(?:by|nc) sa\b|alike|igual|identique|mesma licen|misma licen|gleiche|stesso"),
+}
+_DENIAL = re.compile(r"\b(?:not|nicht) (?:\w+ ){0,5}$")
 
 
 class Rights(NamedTuple):
@@ -55,17 +71,23 @@ def _licence(value: str) -> str | None:
     if match := _OTHER_URL.search(value):
         return web_address(match[0].rstrip(".,;"))
     key = term_key(value)
-    if re.search(r"\bcc ?(?:0|zero)\b|\bcreative commons zero\b", key):
-        return "https://creativecommons.org/publicdomain/zero/1.0/"
-    if not (name := _CC_NAME.search(key)):
+    name = _CC_NAME.search(key) or re.search(r"\b(?P<zero>cc ?(?:0|zero)|creative commons zero)\b", key)
+    if not name or _DENIAL.search(key[: name.start()][-100:]):
         return None
-    key = key[name.start() :][:150]
-    code = "-".join(["by", *(term for term, pattern in _CC_TERMS.items() if pattern.search(key))])
+    if name.lastgroup == "zero":
+        return "https://creativecommons.org/publicdomain/zero/1.0/"
+    # Only what follows without a break is part of the name: "CC BY, published by Acme SA" is not share-alike.
+    parts, end = {}, name.end()
+    while part := _CC_PART.match(key, end):
+        parts[part.lastgroup], end = part[0].strip(), part.end()
+    if any(code not in parts and sign.search(key[end : end + 150]) for code, sign in _CC_SIGNS.items()):
+        return None
+    code = "-".join(["by", *(term for term in _CC_TERMS if term in parts)])
+    version = parts.get("version", "").replace(" ", ".")
     # Earlier versions have a port for each country, which a name does not settle.
-    if re.search(r"\b4 0\b", key):
+    if version == "4.0":
         return f"https://creativecommons.org/licenses/{code}/4.0/"
-    version = re.search(r"\b([123]) ([05])\b", key)
-    return f"CC {code.upper()}" + (f" {version[1]}.{version[2]}" if version else "")
+    return f"CC {code.upper()} {version}".strip()
 
 
 rights_in = Memo(_read)

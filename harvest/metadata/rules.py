@@ -11,10 +11,21 @@ from lxml import etree
 from harvest.metadata.cleaning import Mappings, clean
 from harvest.metadata.description import Description, Dropped
 from harvest.metadata.elements import Element, text_of
-from harvest.metadata.fields import add
+from harvest.metadata.fields import Fields, add
 from harvest.metadata.formats import read_fields
 from harvest.metadata.rights import rights_in
 from harvest.metadata.xpath import compile_xpath
+
+# Cleaning fills these from other raw fields too: oai_dc has no date of publication, only dates.
+CLEANED_AS = {
+    "issued": "date",
+    "date": "date",
+    "embargo": "embargo_end",
+    "abstract": "abstract",
+    "description": "abstract",
+    "landing": "url",
+    "document": "documents",
+}
 
 
 class Rule(NamedTuple):
@@ -38,12 +49,19 @@ class RuleBook:
             # In a harvest the record is still part of its page, where "//" would reach its neighbours.
             root = deepcopy(root)
         for number, (rule, step) in enumerate(self._steps, 1):
+            if not rule.match and _is_given_otherwise(rule.field, fields):
+                continue
             values = step(root, fields.pop(rule.field, []))
             if values is None:
                 cause = f"matches “{rule.match}”" if rule.match else "is missing"
                 return Dropped(f"Rule {number}: {rule.field} {cause}")
             add(fields, rule.field, *values)
         return clean(fields, self._mappings)
+
+
+def _is_given_otherwise(name: str, fields: Fields) -> bool:
+    """Then the field is not missing, and neither takes a default nor has its record dropped."""
+    return name in CLEANED_AS and name not in fields and bool(getattr(clean(fields), CLEANED_AS[name]))
 
 
 def _step(rule: Rule) -> Callable[[Element, list[str]], list[str] | None]:

@@ -9,9 +9,13 @@ _INLINE = "a|b|i|u|em|strong|span|font|sub|sup|inf|small|big|tt|code|cite|italic
 _BLOCK = "p|br|div|li|ul|ol|h[1-6]|hr|blockquote|pre|table|tbody|thead|tr|td|th|sec|title|abstract|body|html|center"
 # Only known names with well-formed attributes count as tags, so that "n<k and m>2" and "a<b or c>d" are kept.
 _ATTRIBUTES = r"""(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+\s*+/?>"""
-# A <p> in the middle of a sentence is the mean of p.
-_BLOCK_TAG = re.compile(rf"<(?=[/a-z])(?!(?<=[a-z] <)p> (?-i:[a-z]))/?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
+# A <p> in the middle of a sentence is the mean of p, and a <title> there is being talked about.
+_IN_SENTENCE = "(?<=[a-z] <)(?:p|title|table|div|body|html)> (?-i:[a-z])"
+_BLOCK_TAG = re.compile(rf"<(?=[/a-z])(?!{_IN_SENTENCE})/?(?:jats:|o:)?(?:{_BLOCK}){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(rf"<(/?)((?:jats|mml|st1):[\w-]++|{_INLINE}){_ATTRIBUTES}", re.I)
+# Without its tags, ten to the third would read as 103.
+_EXPONENT = re.compile(r"(?<=\d)<(?:jats:)?sup>([-−–+]?[0-9]{1,4})</(?:jats:)?sup>", re.I)
+_RAISED = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
 _HIDDEN = re.compile(r"<(script|style)\b[^<>]*+>[^<]*+</\1>|<!--[^<>]*?-->", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)?")
 _ENTITY_START = re.compile(r"&[#\w]{2,32};")
@@ -98,6 +102,8 @@ def _unescape(match: re.Match[str]) -> str:
 
 def _strip_markup(text: str) -> str:
     text = _BLOCK_TAG.sub("\n\n", _HIDDEN.sub("", text))
+    if "sup>" in text or "SUP>" in text:
+        text = _EXPONENT.sub(lambda exponent: exponent[1].translate(_RAISED), text)
     closed = {name.lower() for slash, name in _INLINE_TAG.findall(text) if slash}
     # A bare tag that is never closed is more likely notation, such as the mean <u>.
     return _INLINE_TAG.sub(lambda tag: "" if tag[2].lower() in closed or tag[0] != f"<{tag[2]}>" else tag[0], text)

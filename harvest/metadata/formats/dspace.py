@@ -1,5 +1,6 @@
 """DSpace's own formats, dim and xoai: the same fields, flat in one and as a tree in the other."""
 
+import re
 from collections.abc import Iterator
 
 from harvest.metadata.elements import Element, find_all, labelled, local_name, text_of, with_orcid
@@ -28,6 +29,10 @@ QUALIFIED = {
 
 DESCRIPTIONS = ("", "abstract", "version")
 SCHEMES = ("doi", "isbn", "issn", "pmid", "arxiv")
+# Local fields that say something about a person or publisher, some of it private, and are not their name.
+_NOT_A_NAME = re.compile(
+    r"(?:creator|contributor|publisher)\..*(?:mail|lattes|id$|cpf|identifier|affiliation|birth|country|place|city)"
+)
 
 
 def read(root: Element) -> Fields:
@@ -39,6 +44,8 @@ def read(root: Element) -> Fields:
             name = "rights" if element == "rights" and not value[:1].isdigit() else "embargo"
         elif schema not in ("dc", "dcterms") or (element == "description" and qualifier not in DESCRIPTIONS):
             continue  # local fields and provenance hold notes that are not for the public
+        elif _NOT_A_NAME.match(f"{element}.{qualifier}"):
+            continue
         else:
             name = QUALIFIED.get(f"{element}.{qualifier}", TERMS.get(element))
         if name:

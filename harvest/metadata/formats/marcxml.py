@@ -104,7 +104,7 @@ def _fixed_data(root: Element, fields: Fields) -> None:
     if len(data) < 38:
         return
     # This year is always Gregorian, where the imprint's may be of any calendar.
-    if (year := data[7:11]).isdigit() and data[6] != "b":
+    if (year := data[7:11]).isdigit() and "1000" <= year < "9999" and data[6] != "b":
         stated = [date for date in fields.get("issued", []) if year in date and not re.search(r"\d{4}.*\d{4}", date)]
         fields["issued"] = stated or [year]
     if data[35:38].isalpha():

@@ -124,10 +124,14 @@ def decide(request: HttpRequest, public_id: str, action: str) -> HttpResponse:
     if not form.is_valid():
         return page(request, "decide", name, record=record, form=form, effect=effect, action=action)
     note = f"{request.user.get_username()}: {form.cleaned_data['reason']}"
+    was_erased = record.status == Record.Status.ERASED
     if action == "put-back":
         put_back(record, note)
     else:
         take_down(record, note, erase=action == "erase")
     record.refresh_from_db()
-    messages.success(request, _("The record is now %s.") % record.get_status_display())
+    if action == "put-back" and was_erased and record.repository.status != Repository.Status.RETIRED:
+        messages.success(request, _("The record will be back when a sweep has fetched it again."))
+    else:
+        messages.success(request, _("The record is now %s.") % record.get_status_display())
     return redirect("quality:record", public_id)

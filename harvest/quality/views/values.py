@@ -67,7 +67,10 @@ def _guess(field: str, value: str) -> str:
     known = (
         common_names() if field == MappedField.LANGUAGE else terms("types" if field == MappedField.TYPE else "access")
     )
-    if not (near := get_close_matches(term_key(value), known, n=1, cutoff=0.82)):
+    key = term_key(value)
+    # A word more, or another beginning, is no slip: "not open access", "unrestricted".
+    alike = [term for term in known if term.count(" ") == key.count(" ") and term[:1] == key[:1]]
+    if not (near := get_close_matches(key, alike, n=1, cutoff=0.82)):
         return ""
     return language_name(known[near[0]], get_language()) if field == MappedField.LANGUAGE else known[near[0]]
 

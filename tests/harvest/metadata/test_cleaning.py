@@ -25,7 +25,7 @@ def dc(**fields):
         ("ger", ["deu"]), ("nld/dut", ["nld"]), ("zh-Hant-TW", ["zho"]), ("cmn", ["zho"]), ("Русский", ["rus"]),
         ("suomi", ["fin"]), ("http://id.loc.gov/vocabulary/iso639-2/fre", ["fra"]),
         ("http://lexvo.org/id/iso639-3/sme", ["sme"]), ("eng; fre", ["eng", "fra"]), ("engger", ["eng", "deu"]),
-        ("und", []), ("other", []), ("n/a", []), ("Latn", []), ("see the note", []),
+        ("und", []), ("other", []), ("n/a", []), ("Latn", []), ("see the note", []), ("ing", []), ("jap", []),
     ],
 )  # fmt: skip
 def test_a_language_becomes_its_iso_code(value, codes):
@@ -63,7 +63,8 @@ def test_a_language_is_named_in_the_readers_own():
         ("août 2019", "2019-08"), ("2019年3月", "2019-03"), ("民國108年", "2019"), ("令和元年5月1日", "2019-05-01"),
         ("٢٠١٩", "2019"), ("[c1999?]", "1999"), ("1990-1995", "1990"), ("2019-00-00", "2019"),
         ("1433 H [2012]", "2012"), ("2019-01-01T08:00:00Z", "2019"), ("2019-05-01T07:00:00Z", "2019-05"),
-        ("2019-05-01T07:12:09Z", "2019-05-01"),
+        ("2019-05-01T07:12:09Z", "2019-05-01"), ("2019. 3. 7.", "2019-03-07"), ("vol. 1234 (2001)", "2001"),
+        ("1398-05-12", "1398-05-12"), ("1398/05/12", None), ("۱۳۹۸", None), ("2099-01-01", None),
         *((value, None) for value in ["n.d.", "9999", "0001-01-01", "19uu", "before 1950", "1970-01-01T00:00:00Z"]),
     ],
 )  # fmt: skip
@@ -98,6 +99,8 @@ def test_the_end_of_an_embargo_is_never_the_date():
         ("Refereed conference paper", "conference paper"), ("Artigo de conferência", "conference paper"),
         (["Text", "Article"], "journal article"), (["Thesis", "PhD thesis"], "doctoral thesis"),
         (["Other", "Text"], "text"), ("Data management plan", None), ("Book and map", None), ("NonPeerReviewed", None),
+        ("Software review", None), ("Book cover", None), ("Parte de un libro", None),
+        ("Artigo de evento", "conference paper"),
     ],
 )  # fmt: skip
 def test_a_type_becomes_a_coar_label(values, label):
@@ -132,6 +135,11 @@ def test_access_is_known_only_where_it_is_stated(values, access):
         ("Creative Commons Attribution-ShareAlike 4.0 International", "CC BY-SA 4.0"),
         ("cc_by_nc", "CC BY-NC"),
         ("CC0", "CC0 1.0"),
+        ("Creative Commons Attribution - Pas d'Utilisation Commerciale", "CC BY-NC"),
+        ("Creative Commons Namensnennung-Keine kommerzielle Nutzung 3.0", "CC BY-NC 3.0"),
+        ("Atribución-NoComercial-SinDerivadas 3.0 España", "CC BY-NC-ND 3.0"),
+        ("Creative Commons Attribution License (CC BY-NC 4.0)", "CC BY-NC 4.0"),
+        ("CC BY 4.0, published by Acme SA for commercial and other use", "CC BY 4.0"),
     ],
 )
 def test_a_licence_is_recognised(value, name):
@@ -235,6 +243,7 @@ def test_text_is_repaired(raw, cleaned):
         "p<0.05, q>1",
         "The mean <u> of <p> values",
         "R&D; AT&T",
+        "The <title> tag",
         "?a=1&copy=2;",
         "SÃO PAULO",
         "„Fuß“",
@@ -333,7 +342,7 @@ def test_any_values_give_a_sound_description(values):
 
 
 @given(
-    st.dates().filter(lambda day: 1000 <= day.year <= 2099),
+    st.dates().filter(lambda day: 1000 <= day.year <= 2030),
     st.sampled_from(["%Y-%m-%d", "%d.%m.%Y", "%d %B %Y", "%Y%m%d"]),
 )
 def test_any_day_is_read_back(day, pattern):
@@ -352,3 +361,15 @@ def test_a_megabyte_of_anything_is_cleaned(piece):
     """A pattern that went quadratic would not finish."""
     value = "x" + piece * (1_000_000 // len(piece)) + "x"
     assert clean({name: [value] for name in FIELDS if name not in SAME_AS_TITLE}).title.startswith("x")
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["Not licensed under CC BY", "A Creative Commons licence chosen by the author", "CC BY, for no commercial purpose"],
+)
+def test_a_licence_is_never_made_freer_than_it_is(value):
+    assert dc(rights=value).licence is None
+
+
+def test_an_exponent_stays_raised():
+    assert dc(title="10<sup>-3</sup> g of H<sub>2</sub>O").title == "10⁻³ g of H2O"

@@ -86,3 +86,20 @@ def test_no_damage_to_a_record_raises(xml, random):
             root.append(element)
     assert isinstance(describe(root), Description)
     assert all(list(check_record(profile, root)) for profile in RECORD_CHECKS)
+
+
+def test_dspaces_notes_on_a_person_are_not_published_as_names():
+    given = [
+        ("creator", "", "Ng, Ada"),
+        ("creator", "ID", "12345678909"),
+        ("contributor", "authoremail", "a@b.example"),
+    ]
+    fields = "".join(f'<field mdschema="dc" element="{e}" qualifier="{q}">{value}</field>' for e, q, value in given)
+    work = read(f'<dim xmlns="http://www.dspace.org/xmlns/dspace/dim">{fields}</dim>')
+    assert (work.creators, work.contributors) == (["Ng, Ada"], [])
+
+
+def test_a_placeholder_in_marcs_fixed_data_does_not_hide_the_imprints_date():
+    fixed = f'<controlfield tag="008">{"200101s0000":40}</controlfield>'
+    imprint = '<datafield tag="260"><subfield code="c">1999</subfield></datafield>'
+    assert read(f'<record xmlns="http://www.loc.gov/MARC21/slim">{fixed}{imprint}</record>').date == "1999"

@@ -72,3 +72,14 @@ def test_a_record_is_dropped_with_the_reason():
     assert apply(("drop", "title", "test*"), title="Test 1") == Dropped("Rule 1: title matches “test*”")
     assert apply(("drop", "title"), creator="Ng") == Dropped("Rule 1: title is missing")
     assert apply(("drop", "title", "test*"), title="A test").title == "A test"
+
+
+def test_a_default_does_not_displace_what_another_raw_field_gives():
+    rule = ("default", "issued", "", "2000")
+    assert (apply(rule, date="2019").date, apply(rule).date) == ("2019", "2000")
+
+
+def test_a_record_is_not_dropped_for_lack_of_what_another_raw_field_gives():
+    rule = ("drop", "abstract")
+    assert apply(rule, description="On tides.").abstract == "On tides."
+    assert isinstance(apply(rule, title="Tides"), Dropped)

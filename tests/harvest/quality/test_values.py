@@ -84,3 +84,8 @@ def test_a_value_stays_text(repository, admin_client):
     make_record(repository, type='"><img src=x>')
     text = admin_client.get("/quality/values/").text
     assert "<img src=x>" not in text and "&lt;img src=x&gt;" in text
+
+
+def test_the_opposite_of_a_value_is_not_offered_as_its_near_spelling(repository, admin_client):
+    make_record(repository, rights=["Not open access", "No embargo", "Access is not restricted", "Nonrestricted"])
+    assert [row["guess"] for row in admin_client.get("/quality/values/?field=rights").context["rows"]] == [""] * 4
