@@ -1,10 +1,10 @@
 """JSON replies, and the one shape of an error."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
-from django.forms import BaseForm
-from django.http import HttpResponse
+from django.forms import BaseForm, MultipleHiddenInput
+from django.http import HttpResponse, QueryDict
 
 Form = TypeVar("Form", bound=BaseForm)
 CODES = {
@@ -36,7 +36,16 @@ def reply(body: Any, status: int = 200, headers: dict[str, str] | None = None) -
     return HttpResponse(msgspec.json.encode(body), "application/json", status, headers=headers)
 
 
+def refusal(parameter: str, problem: str) -> ApiError:
+    return ApiError(400, f"{parameter}: {problem}", parameters={parameter: [problem]})
+
+
 def valid(form: Form) -> Form:
+    for name, values in cast(QueryDict, form.data).lists():
+        field = form.fields.get(name)
+        # Django would take the last, and a dump of two repositories would silently hold one.
+        if field and len(set(values)) > 1 and not isinstance(field.widget, MultipleHiddenInput):
+            raise refusal(name, "Give it only once.")
     if not form.is_valid():
         problems = {name: list(map(str, messages)) for name, messages in form.errors.items()}
         message = " ".join(

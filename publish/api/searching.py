@@ -7,10 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from access_log.middleware import served
 from harvest.export import record_json
 from publish.api import shapes
-from publish.api.replies import ApiError, reply, valid
+from publish.api.replies import ApiError, refusal, reply, valid
 from publish.api.views import link
 from search import service
 from search.forms import SearchForm
+from search.state import DEFAULT_SIZE, MAX_DEPTH
 
 
 class CursorForm(forms.Form):
@@ -26,9 +27,15 @@ def search(request: HttpRequest) -> HttpResponse:
     query = request.GET.copy()
     cursor = valid(CursorForm(query)).cleaned_data["cursor"]
     if cursor is not None:
+        if query.get("sort") not in (None, "", "id"):
+            raise refusal("sort", "A cursor reads in the order of arrival. Leave out sort or cursor.")
         query.pop("page", None)
         query["sort"], query["after"] = "id", str(cursor)
-    state = valid(SearchForm(query)).state()
+    form = SearchForm(query)
+    # The form's own words are for readers, who have no cursor.
+    if form.errors and _depth(form.cleaned_data) > MAX_DEPTH:
+        raise refusal("page", f"Pages reach the first {MAX_DEPTH:,} results. Start with cursor=0 to read them all.")
+    state = valid(form).state()
     try:
         # Later pages of a cursor would only repeat the first one's facets.
         results = service.search(state, facets=()) if cursor else service.search(state)
@@ -44,3 +51,7 @@ def search(request: HttpRequest) -> HttpResponse:
     hits += [record_json(found) | {"partial": True} for found in results.partial]
     facets = {name: [shapes.Count(*count) for count in counts] for name, counts in results.facets.items()}
     return reply(shapes.SearchPage(following, results.next_after, results.total, hits, facets))
+
+
+def _depth(chosen: dict[str, int | None]) -> int:
+    return (chosen.get("page") or 1) * (chosen.get("size") or DEFAULT_SIZE)

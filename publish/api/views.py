@@ -9,7 +9,7 @@ from harvest.export import record_json
 from harvest.models import LogHead, Record, Repository
 from publish.api import shapes
 from publish.api.filters import ChangesForm, Item, PageForm, RecordFilter
-from publish.api.replies import ApiError, reply, valid
+from publish.api.replies import ApiError, refusal, reply, valid
 from publish.oai.rows import first_change
 from publish.oai.text import stamp
 from search.models import Collection
@@ -52,8 +52,7 @@ def changes(request: HttpRequest) -> HttpResponse:
         cursor = max(first_change(lambda moment: moment >= since)[0] - 1, 0) if since else 0
     elif cursor > LogHead.current():
         # As after a restore from a backup. Waiting at this cursor would skip changes without a word.
-        problem = "It lies beyond the newest change. Read the feed again from its start."
-        raise ApiError(400, f"cursor: {problem}", parameters={"cursor": [problem]})
+        raise refusal("cursor", "It lies beyond the newest change. Read the feed again from its start.")
     form.cleaned_data["cursor"] = cursor
     found, has_more = form.page(Record.objects.filter(was_live=True).prefetch_related("repository"), "last_change")
     cursor = found[-1].last_change if found else cursor

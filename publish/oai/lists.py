@@ -9,7 +9,7 @@ from itertools import islice
 
 from django.db.models import Sum
 
-from harvest.models import Record, Repository
+from harvest.models import LogHead, Record, Repository
 from publish.oai import sets
 from publish.oai.arguments import ProtocolError, period
 from publish.oai.formats import Format, find_format
@@ -43,6 +43,9 @@ def list_page(arguments: dict[str, str], site_url: str, prefix: str, page_size: 
         if (length := length + len(item.xml)) > PAGE_BYTES:
             break
     if not page:
+        # After a restore from a backup, "no records" would pass for the end of the list.
+        if place.after > LogHead.current():
+            raise bad_token()
         raise _no_records("No record matches.")
     xml, listed = [item.xml for item in page], place.cursor + len(page)
     if next(items, None):

@@ -59,7 +59,8 @@ def write(found: Description) -> str:
         _VERSIONS.get(found.version or "", ""),
         elements("oaire:file", found.documents),
     ]
-    return f"{_START}{''.join(body)}</oaire:resource>"
+    # The schema refuses an empty resource, as of a record in a format that we cannot read, but not an empty list.
+    return f"{_START}{''.join(body) or '<datacite:dates/>'}</oaire:resource>"
 
 
 def _people(role: str, names: list[str], orcids: dict[str, str], attributes: str = "") -> str:

@@ -14,7 +14,8 @@ XML = "text/xml; charset=UTF-8"
 @require_http_methods(["GET", "HEAD", "POST"])
 @vary_on_headers("Accept", "Sec-Fetch-Dest", "Upgrade-Insecure-Requests")
 def oai(request: HttpRequest) -> HttpResponse:
-    query: QueryDict = request.POST if request.method == "POST" and request.POST else request.GET
+    # Not request.POST, which refuses a form labelled ISO-8859-1: the default of Apache's HttpClient.
+    query = QueryDict(request.body) if request.method == "POST" and request.body else request.GET
     for_a_person = browser.is_browser(request)
     provider = Provider(
         site_url(request), Identity.objects.get(), browser.PAGE_SIZE if for_a_person else lists.PAGE_SIZE

@@ -152,6 +152,8 @@ def test_every_reply_has_exactly_its_documented_shape(client, repository):
         ("changes?since=01/02/2020", 400, "since"),
         ("changes?cursor=99", 400, "cursor"),
         ("search?size=1000", 400, "size"),
+        ("search?q=rivers&q=lakes", 400, "q"),
+        ("search?cursor=0&sort=title", 400, "sort"),
         ("records?" + "a&" * 2000, 400, None),
         ("records/none", 404, None),
         ("repositories/%00", 404, None),
@@ -162,6 +164,23 @@ def test_every_reply_has_exactly_its_documented_shape(client, repository):
 def test_errors_have_one_shape_and_name_their_parameter(client, url, status, parameter):
     error = error_of(client.get(f"/api/v1/{url}"))
     assert (error.status, list(error.parameters)) == (status, [parameter] if parameter else [])
+
+
+@pytest.mark.parametrize("route", ["records", "dumps/records.jsonl.gz"])
+def test_two_repositories_are_refused_and_not_taken_for_the_last(client, repository, route):
+    make_repository("other")
+    error = error_of(client.get(f"/api/v1/{route}?repository=sample&repository=other"))
+    assert error.parameters == {"repository": ["Give it only once."]}
+
+
+def test_a_search_filter_may_be_repeated(client, repository):
+    records = [make_record(make_repository(slug), title="Rivers") for slug in ("one", "two", "three")]
+    catch_up()
+    assert list(read_all(client, "/api/v1/search?repository=one&repository=two&cursor=0")) == ids_of(records[:2])
+
+
+def test_a_page_past_the_deepest_points_to_the_cursor(client):
+    assert "cursor=0" in error_of(client.get("/api/v1/search?size=100&page=101")).parameters["page"][0]
 
 
 def test_the_api_is_read_only(client):

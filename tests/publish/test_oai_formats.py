@@ -197,3 +197,8 @@ def test_characters_that_xml_forbids_are_left_out(oai, repository):
 @given(st.text("a1:/%#[]?@. &<é") | st.from_regex(text._PLAIN_URI, fullmatch=True))
 def test_any_identifier_becomes_a_valid_uri(value):
     assert text._ANY_URI.validate(etree.fromstring(f"<uri>{text.uri(value)}</uri>"))
+
+
+def test_oai_openaire_of_an_unreadable_record_is_not_the_empty_resource_that_its_schema_refuses():
+    (child,) = etree.fromstring(openaire.write(Description()))
+    assert (child.tag, len(child)) == ("{http://datacite.org/schema/kernel-4}dates", 0)

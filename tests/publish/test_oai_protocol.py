@@ -12,6 +12,7 @@ from lxml import etree
 from harvest.oai.items import OAI
 from publish.models import Identity, first_namespace
 from publish.oai import lists
+from publish.oai.tokens import Place
 from tests.factories import delete_record, make_record, make_repository
 from tests.publish.helpers import ids_of, make_collection, make_records
 
@@ -113,9 +114,17 @@ def test_any_arguments_get_a_well_formed_reply(oai, verb, arguments):
     assert oai.ask(verb, **arguments)[2].tag in (f"{OAI}error", OAI + verb)
 
 
-def test_a_form_post_needs_no_csrf_token(db):
-    response = Client(enforce_csrf_checks=True).post("/oai", "verb=Identify", "application/x-www-form-urlencoded")
+@pytest.mark.parametrize("charset", ["", "; charset=UTF-8", "; charset=ISO-8859-1"])
+def test_a_form_post_in_any_charset_needs_no_csrf_token(db, charset):
+    content_type = f"application/x-www-form-urlencoded{charset}"
+    response = Client(enforce_csrf_checks=True).post("/oai", "verb=Identify", content_type)
     assert etree.fromstring(response.content)[2].tag == f"{OAI}Identify"
+
+
+def test_a_token_from_beyond_the_log_is_bad_and_not_the_end_of_the_list(oai, repository):
+    make_records(repository, 2)
+    token = Place("oai_dc", "", None, after=500, cursor=500, size=None).token
+    assert oai.error("ListRecords", resumptionToken=token) == "badResumptionToken"
 
 
 @pytest.mark.parametrize("verb", ["ListRecords", "ListIdentifiers"])
