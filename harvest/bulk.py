@@ -52,8 +52,8 @@ def select_in(sql: str, values: Sequence[Any], *leading: Any) -> list[tuple[Any,
 
 
 def _placeholders(count: int) -> str:
-    # Django would turn each %s into SQLite's own mark by a regular expression.
-    return f"({','.join(['?' if connection.vendor == 'sqlite' else '%s'] * count)})"
+    # Django would turn each %s into SQLite's own mark by a regular expression. Its query log needs them.
+    return f"({','.join(['?' if connection.vendor == 'sqlite' and not connection.queries_logged else '%s'] * count)})"
 
 
 def batches(values: Sequence[Any], size: int = ROWS_A_STATEMENT) -> list[Sequence[Any]]:

@@ -8,10 +8,13 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from harvest.bulk import select_in, upsert
+from harvest.metadata.description import Description
 from harvest.models import Change, Job, Original, Record, Store
 from harvest.oai.items import Item
 from harvest.quality.cleaners import Cleaner
 from harvest.records import Edit, Written, cleaned, write_records
+
+NOTHING = Description().encode()
 
 
 @dataclass
@@ -68,10 +71,14 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
             intake.record_ids[public_id] = record_id
         elif store.is_primary and metadata is not None:
             try:
-                intake.edits.append(cleaned(cleaner(metadata), public_id, identifier, datestamp))
+                edit = cleaned(cleaner(metadata), public_id, identifier, datestamp)
             except Exception as error:  # one record that trips the cleaning must not cost its page
                 intake.failures[identifier] = f"Cleaning failed: {error!r}"
                 continue
+            if record_id and edit.encoded == NOTHING:
+                intake.failures[identifier] = "Its metadata is now empty or unreadable, so the old copy is kept."
+                continue
+            intake.edits.append(edit)
         else:
             intake.edits.append(Edit(public_id, identifier))
         intake.originals.append((public_id, digest, header_digest, datestamp, sets, about, compress(xml)))

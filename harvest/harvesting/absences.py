@@ -84,9 +84,7 @@ def hold(store: Store, is_empty: bool, added: int) -> Removal:
         removal.reason = f"More than {HOLD_SHARE:.0%} of the repository, and {HOLD_RECORDS} records, within a week."
     removal.size += size
     removal.save()
-    announce(
-        Event.Kind.HELD, store.repository, f"The removal of {removal.size:,} records is held. {removal.reason}", removal
-    )
+    announce(Event.Kind.HELD, store.repository, removal.notice, removal)
     found.update(removal=removal)
     return removal
 

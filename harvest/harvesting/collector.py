@@ -68,7 +68,7 @@ class Collector:
         while untried := [name for name in self.read(lambda: list(queue.all()[:100])) if name not in tried]:
             for identifier in untried:
                 self.write(batch := fetch(self.client, identifier, store.prefix))
-                self.progress.has_deletions |= any(item.is_deleted for item in batch.items)
+                self.progress.deletions += sum(item.is_deleted for item in batch.items)
                 if self.read(queue.filter(public_id=self.ledger.public_ids([identifier])[0]).exists):
                     tried.add(identifier)
                     failed += 1
@@ -112,7 +112,7 @@ class Collector:
             if not item.identifier:
                 progress.nameless += 1
             elif item.is_deleted:
-                progress.has_deletions = True
+                progress.deletions += 1
             elif item.metadata is not None:
                 progress.witness = item.identifier
         if progress.stage == Stage.LIST and self.store.is_primary:

@@ -67,8 +67,11 @@ def _progress(lease: Lease, store: Store) -> Progress:
     job = lease.job
     if store.checkpoint:
         progress = msgspec.convert(store.checkpoint, Progress)
-        # Whoever asks for a sweep wants it to see the repository as it is now.
-        if progress.job_id == job.pk or job.kind == Job.HARVEST or job.is_scheduled:
+        # Whoever asks for a sweep wants it to see the repository as it is now. And checks that failed
+        # must not keep every later job from listing.
+        may_inherit = (job.kind == Job.HARVEST or job.is_scheduled) and progress.stage in (Stage.LIST, Stage.REMOVE)
+        if may_inherit or job.pk in (progress.job_id, progress.heir_id):
+            progress.heir_id = job.pk if may_inherit else progress.heir_id
             return progress
     swept = job.checkpoint.get("swept", [])
     store.checkpoint = None
@@ -88,7 +91,7 @@ def _stages(collector: Collector) -> Iterator[None]:
         if collector.read(lambda: collector.ledger.has_retries):
             yield from collector.retries()
         progress.stage = Stage.NOTE
-    if not (progress.has_deletions or (progress.is_sweep and not progress.is_first)):
+    if not (progress.deletions or (progress.is_sweep and not progress.is_first)):
         return
     for stage, steps in (
         (Stage.NOTE, settlement.note),
@@ -155,8 +158,7 @@ def _outcome(job: Job) -> str:
         return Job.Outcome.INCOMPLETE
     retries = Retry.objects.filter(store__repository=job.repository)
     if removal := Removal.objects.filter(store__repository=job.repository, status=Removal.Status.HELD).first():
-        problem = f"The removal of {removal.size:,} records is held. {removal.reason}"
-        _explain(job, Gap(problem, "Approve or reject it under Removals in the admin."))
+        _explain(job, Gap(removal.notice, "Approve or reject it under Removals in the admin."))
         return Job.Outcome.HELD
     if retry := retries.first():
         problem = f"Left for retry: {retries.count():,}, such as {retry.oai_identifier[:200]}. {retry.problem}"

@@ -25,8 +25,9 @@ class Progress(Struct, omit_defaults=True):
     starts: dict[str, str]  # the `from` of each set's list
     lists: list[ListState]  # still to finish
     approved: list[int] = []  # the removals that it is to check and apply
+    heir_id: int = 0  # of the job that took it over
     is_first: bool = False  # nothing was held, so nothing can be missing
-    has_deletions: bool = False
+    deletions: int = 0  # announced
     stage: Stage = Stage.LIST
     listing: int = 0  # how many are finished
     watermarks: dict[str, str] = {}

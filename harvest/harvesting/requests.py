@@ -29,15 +29,17 @@ def request_harvest(repository: Repository, sweep: bool = False, scheduled: bool
         return None
     now = timezone.now()
     job = repository.jobs.harvests().open().first()
+    # An operator may override our own waits, but not one that the repository asked for.
+    start = max(now, job.not_before) if job and job.checkpoint.get("postponements") else now
     if job and sweep and job.kind != Job.SWEEP:
         cancel(job)
     elif job:
         if job.is_scheduled and not scheduled:
-            # Run now, unless it is the repository itself that asked us to wait.
-            job.is_scheduled, job.not_before = False, job.not_before if job.checkpoint.get("postponements") else now
+            job.is_scheduled, job.not_before = False, start
             job.save(update_fields=["is_scheduled", "not_before"])
         return job
-    start = repository.earliest_start(max(now, repository.retry_at or now)) if scheduled else now
+    if scheduled:
+        start = repository.earliest_start(max(start, repository.retry_at or now))
     sweep = sweep or (scheduled and repository.sweep_due_at is not None and repository.sweep_due_at <= start)
     return assign(Job.SWEEP if sweep else Job.HARVEST, repository, not_before=start, is_scheduled=scheduled)
 

@@ -58,6 +58,9 @@ class Settlement:
                     self._check_one(pk, identifier, cause == Change.Cause.ANNOUNCED, is_new=not removal_id)
                 progress.checked_to = pk
                 yield
+        if progress.checked_to and progress.witness and not progress.is_undecided:
+            # An outage that began meanwhile would have had every record denied.
+            progress.is_undecided = not self._fetch_witness()
         if progress.is_undecided or progress.skipped:
             progress.lists = lists_from(progress.starts, IDENTIFIERS)
         progress.stage = Stage.RELIST
@@ -68,6 +71,11 @@ class Settlement:
         is_still_short = progress.relisted < progress.listed + progress.skipped // 2
         if progress.skipped > absences.limit_for(progress.listed) and is_still_short:
             problem = f"The list leaves out {progress.skipped:,} records that the repository still serves."
+            progress.gaps.append(Gap(problem, Failure.advice))
+        elif progress.is_undecided and progress.relisted < progress.listed - progress.deletions:
+            problem = (
+                f"A second listing, to confirm removals, named {progress.relisted:,} of {progress.listed:,} records."
+            )
             progress.gaps.append(Gap(problem, Failure.advice))
         progress.stage = Stage.REMOVE
 
@@ -132,16 +140,17 @@ class Settlement:
         self._unanswered = 0
         if item is None or item.is_deleted:
             return (True if item or witness else None), None
-        if self._is_in_our_sets(item):
+        if self._is_in_our_sets(item) or key_of(identifier) in self.collector.had:
             return False, item
-        # It has left our sets, if this repository's GetRecord names sets at all.
-        return (True if item.sets or (witness and witness.sets) else None), None
+        # It has left our sets, if this repository's headers name them at all: some sets are only a filter.
+        return (True if witness and self._is_in_our_sets(witness) else None), None
 
     @cached_property
     def _witness(self) -> Item | Literal[False] | None:
         """A live record as GetRecord gives it. False if GetRecord denies even that; None with no record to try."""
-        if not self.progress.witness:
-            return None
+        return self._fetch_witness() if self.progress.witness else None
+
+    def _fetch_witness(self) -> Item | Literal[False]:
         try:
             item = self.collector.client.get_record(self.progress.witness, self.store.prefix)
         except (BrokenReply, ProtocolError):

@@ -36,6 +36,11 @@ class Removal(models.Model):
     def __str__(self) -> str:
         return f"{self.store.repository}: {self.size:,}"
 
+    @property
+    def notice(self) -> str:
+        where = "" if self.store.is_primary else f" from the {self.store} store"
+        return f"The removal of {self.size:,} records{where} is held. {self.reason}"
+
 
 class Absence(models.Model):
     """An original that its repository no longer offers. It is forgotten when the record is seen live again."""

@@ -19,6 +19,7 @@ from harvest.oai.failures import (
     Failure,
     Interrupted,
     ProtocolError,
+    Refused,
     Unavailable,
     Unreachable,
 )
@@ -135,6 +136,11 @@ class Client(Sickle):
             if error.code in ("idDoesNotExist", "cannotDisseminateFormat"):
                 return None
             raise
+        except (Refused, Busy) as failure:
+            if isinstance(failure, Busy) and failure.seconds:
+                raise
+            self.ask("Identify")  # if that is answered, the trouble is with this record alone
+            raise BrokenReply(failure.problem) from None
         if not items or items[0].identifier != identifier:
             raise BrokenReply(f"GetRecord did not answer with the record {identifier}.")
         return items[0]
@@ -225,7 +231,7 @@ def _check_status(reply: Reply) -> None:
     if reply.status in (429, 503):
         raise Busy(reply.status, _retry_after(reply))
     if reply.status in (401, 403):
-        raise Unavailable(
+        raise Refused(
             f"The repository refuses us (HTTP {reply.status}).",
             "Ask its manager to let this portal's address harvest. We make no attempt to get around a refusal.",
         )

@@ -5,8 +5,9 @@ class Failure(Exception):
     advice = "It will be tried again. If it lasts, send the request and the reply to the repository's manager."
 
     def __init__(self, problem: str, advice: str = "") -> None:
-        super().__init__(problem)
-        self.problem = problem
+        # It quotes the repository, and ends up in terminals and in PostgreSQL, which takes no NUL.
+        self.problem = "".join(filter(str.isprintable, problem))
+        super().__init__(self.problem)
         self.advice = advice or self.advice
         self.request = ""
         self.reply = ""
@@ -18,6 +19,10 @@ class Unavailable(Failure):
 
 class Unreachable(Unavailable):
     """No connection was made; the next try may get one."""
+
+
+class Refused(Unavailable):
+    pass
 
 
 class Busy(Unavailable):

@@ -196,8 +196,9 @@ class Listing:
     def _judge(self, query: Query, ended_oddly: bool = False) -> None:
         """Decides whether a query that has come to its end can be believed."""
         state, distinct = self.state, len(self.current)
-        is_short = distinct < query.expected if query.expected else ended_oddly
         has_repeats = query.received > distinct
+        # With no count to go by, repeats betray an unstable order, which skips as many as it repeats.
+        is_short = distinct < query.expected if query.expected else ended_oddly or has_repeats
         is_same = self.current.fingerprint == query.fingerprint
         query.fingerprint, query.listings = self.current.fingerprint, query.listings + 1
         state.failures_in_a_row = 0
@@ -216,16 +217,22 @@ class Listing:
         elif query.listings < MAX_LISTINGS:
             self._replace(query.again(RECORDS if IDENTIFIERS in query.broken else IDENTIFIERS), remedy="listed again")
         else:
-            self._give_up(self._too_few(distinct, query.expected))
+            self._give_up(Gap("Each listing names other records, and none is whole.", Failure.advice))
 
     def _distrust_count(self) -> None:
         self.state.count_is_wrong = True
-        self._replace(remedy="list size overstated")
+        self._replace(remedy="list size overstated" if self.state.queries[0].expected else "")
 
     def _remedy(self, query: Query, failure: Failure) -> None:
         code = failure.code if isinstance(failure, ProtocolError) else ""
         if code in ProtocolError.ADVICE and self.state.serial == 1 and not query.token:
             raise failure
+        if len(self.current) == query.expected > 0:
+            # All that was promised has come, and only the end is broken. Twice the same, and we believe it.
+            if query.fingerprint == self.current.fingerprint:
+                self._replace(remedy="list has no proper end")
+                return
+            query.fingerprint = self.current.fingerprint
         if code == "badResumptionToken" and query.restarts < MAX_RESTARTS:
             query.restarts += 1
             self._replace(query.again(query.verb), remedy="list restarted")
@@ -241,6 +248,9 @@ class Listing:
             self._give_up(Gap.of(failure), altogether=True)
         elif other not in query.broken:
             self._replace(query.again(other), remedy=f"asked with {other}")
+        elif self.state.start and not self.listed:
+            self.state.start = ""
+            self._replace(Query(), remedy="asked without dates")
         elif not self._split(query):
             self._give_up(Gap.of(failure))
 
@@ -272,10 +282,8 @@ class Listing:
         is_settled = state.queries or state.gaps or state.count_is_wrong or found == state.listed_twice
         if found < state.expected and not is_settled:
             # Each range added up, yet the whole does not: some records match no date.
-            state.gaps.append(self._too_few(found, state.expected))
+            problem = f"The list promises {state.expected:,} records, but only {found:,} could be listed."
+            state.gaps.append(Gap(problem, Failure.advice))
 
     def _is_whole(self, query: Query) -> bool:
         return (query.start, query.until) == (self.state.start, "")
-
-    def _too_few(self, found: int, promised: int) -> Gap:
-        return Gap(f"The list promises {promised:,} records, but only {found:,} could be listed.", Failure.advice)

@@ -10,10 +10,12 @@ from html.entities import html5
 from harvest.oai.failures import BrokenReply
 
 _ROOT = re.compile(rb"<((?:[\w.-]{1,40}:)?OAI-PMH)[\s>]")
-_DECLARED = re.compile(rb"<\?xml[^>]{0,80}encoding\s*=\s*[\"']([\w.-]+)")
+# A declaration that can be read as ASCII is not UTF-16, whatever it says.
+_DECLARED = re.compile(rb"(?i)<\?xml[^>]{0,80}encoding\s*=\s*[\"'](?!utf-?16)([\w.-]+)")
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MARKUP = re.compile(
     r"(?P<literal><!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))"
+    r"|&#(?P<high>x[dD][89abAB][0-9a-fA-F]{2}|5[56][0-9]{3});&#(?P<low>x[dD][c-fC-F][0-9a-fA-F]{2}|5[67][0-9]{3});"
     r"|&#(?P<number>x[0-9a-fA-F]{1,8}|[0-9]{1,10});"
     r"|&(?!(?:amp|lt|gt|quot|apos);)(?P<entity>\w{1,32};)?"
     r"|<(?=[\s\d=])|\]\]>",
@@ -64,11 +66,19 @@ def repair(body: bytes, complaint: str) -> tuple[bytes, set[str]] | None:
     return text.encode(), repairs
 
 
+def _code(reference: str) -> int:
+    return int(reference[1:], 16) if reference[0] == "x" else int(reference)
+
+
 def _mended(match: re.Match[str], repairs: set[str]) -> str:
     if match["literal"]:
         return match[0]
-    if number := match["number"]:
-        code = int(number[1:], 16) if number[0] == "x" else int(number)
+    if match["high"]:  # Java writes a character beyond U+FFFF as two references
+        repairs.add("illegal characters")
+        pair = chr(_code(match["high"])) + chr(_code(match["low"]))
+        return pair.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    if match["number"]:
+        code = _code(match["number"])
         if code <= 0x10FFFF and not _ILLEGAL.match(chr(code)):
             return match[0]
         repairs.add("illegal characters")

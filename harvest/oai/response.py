@@ -25,12 +25,27 @@ class Response(OAIResponse):
         if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
             raise refuse_doctype()
         self.date = root.findtext(OAI + "responseDate", "").strip()
-        if (error := root.find(OAI + "error")) is not None:
+        answer, error = root.find(OAI + params["verb"]), root.find(OAI + "error")
+        has_records = answer is not None and answer.find(".//{*}header") is not None
+        if error is not None and not (has_records and error.get("code") == "noRecordsMatch"):
             message = " ".join((error.text or "").split())[:300]
             raise ProtocolError(error.get("code", "an error").strip()[:50], message, self.date)
-        if (answer := root.find(OAI + params["verb"])) is None or status >= 400:
+        if answer is None or status >= 400:
             raise _not_an_answer(body, status, f"an OAI-PMH document without the {params['verb']} element")
         self.answer = answer
+        if has_records:
+            self._gather_strays()
+
+    def _gather_strays(self) -> None:
+        """A record that we did not recognise as one would be lost without a word."""
+        for stray in self.answer.iterchildren("{*}*"):
+            if stray.tag in (RECORD, HEADER) or (header := next(stray.iter("{*}header"), None)) is None:
+                continue
+            if header is not stray and header.getparent() is not stray:
+                raise BrokenReply("The reply holds records in an element that OAI-PMH does not have.", may_pass=False)
+            for element in (stray, *stray.iterchildren("{*}*"), *header.iterchildren("{*}*")):
+                element.tag = OAI + etree.QName(element).localname
+            self.repairs.add("records outside the OAI-PMH namespace")
 
     def _parse(self, body: bytes, status: int) -> etree._Element:
         try:
@@ -62,7 +77,7 @@ class Response(OAIResponse):
     @cached_property
     def token_element(self) -> etree._Element | None:
         # Some providers put it beside the list, not inside.
-        inside = self.answer.find(OAI + "resumptionToken")
+        inside = self.answer.find("{*}resumptionToken")
         return self._root.find(OAI + "resumptionToken") if inside is None else inside
 
     @property

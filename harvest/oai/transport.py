@@ -7,10 +7,12 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from http.cookiejar import CookieJar
 from ssl import SSLCertVerificationError, SSLContext
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from urllib.parse import urljoin, urlsplit
+from urllib.request import Request
 
 import urllib3
 from urllib3 import exceptions
@@ -53,6 +55,7 @@ class Transport:
         self._verify_tls = verify_tls
         self._socket: socket.socket | None = None
         self._is_late = self._is_interrupted = False
+        self._cookies = CookieJar()  # some providers keep a list's state in a session
         self._pools = urllib3.PoolManager(
             num_pools=4,
             retries=False,
@@ -88,9 +91,12 @@ class Transport:
                 self._check()
                 deadline.start()
                 method = "GET" if body is None else "POST"
+                request = Request(url, headers=headers)
+                self._cookies.add_cookie_header(request)
                 response = self._pools.urlopen(
-                    method, url, redirect=False, headers=headers, body=body, preload_content=False
+                    method, url, redirect=False, headers=dict(request.header_items()), body=body, preload_content=False
                 )
+                self._cookies.extract_cookies(response, request)  # type: ignore[arg-type]
                 return self._read(url, response)
         except (exceptions.HTTPError, ValueError) as error:
             self._check()

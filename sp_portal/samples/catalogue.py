@@ -134,7 +134,7 @@ SAMPLES = [
         "Northfield University Research Archive (sample)",
         ENGLISH,
         _list(
-            "open access publishing | library use | adult literacy | urban heat | housing costs | vaccine uptake | "
+            "open access publishing | library use | adult literacy | urban heat | water quality | vaccine uptake | "
             "machine translation | climate adaptation | remote work"
         ),
         _list("Scotland | Canada | East Africa | New Zealand | small towns | the Baltic states"),

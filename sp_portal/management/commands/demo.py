@@ -10,7 +10,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import connections
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import slugify
 
 from access_log.visits import add_visits
 from harvest.forms import RepositoryForm
@@ -21,6 +23,7 @@ from harvest.scheduling.learning import learn_from_harvests
 from harvest.scheduling.models import Options
 from harvest.scheduling.windows import backfill
 from search.indexer import catch_up
+from search.models import Collection
 from sp_portal.management.commands import serve
 from sp_portal.samples.catalogue import SAMPLES
 from sp_portal.samples.generator import Generator
@@ -28,6 +31,10 @@ from sp_portal.samples.server import SampleServer
 
 PAST_WINDOWS = 60
 STEP_SECONDS = 2
+COLLECTIONS = [
+    ("Climate and water", "climate OR ocean OR agua OR Hochwasserschutz OR 气候变化"),
+    ("Libraries and reading", "library OR literacy OR lecture OR 数字图书馆"),
+]
 
 
 class Command(serve.Command):
@@ -51,9 +58,10 @@ class Command(serve.Command):
 
     def greet(self, address: str) -> None:
         super().greet(address)
+        its_dashboard = reverse("dashboard:repository", args=["marine"])
         self.stdout.write(
             "Try this: search for coral and open a dozen results within a minute.\n"
-            f"The Tidewater repository's interval then shortens: {address}/dashboard/"
+            f"The Tidewater repository's interval then shortens: {address}{its_dashboard}"
         )
 
     def _serving(self) -> ExitStack:
@@ -70,6 +78,9 @@ class Command(serve.Command):
                 RepositoryForm.of({"base_url": server.url, "slug": sample.slug, "overlap": "1m"}).save()
             Repository.objects.update(is_sample=True)
             run_until_closed([job for repository in Repository.objects.all() if (job := request_harvest(repository))])
+        Collection.objects.bulk_create(
+            Collection(slug=slugify(name), name=name, query=query) for name, query in COLLECTIONS
+        )
         catch_up()
         learn_from_harvests(timezone.now())
         ids = _ids()

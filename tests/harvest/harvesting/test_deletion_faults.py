@@ -214,3 +214,50 @@ def test_f43_each_set_has_a_watermark_and_a_change_resets_them(source):
 
     assert source.watermarks.keys() == {"b", "c"}
     assert source.held.keys() == {name(number) for number in range(9) if number % 3}
+
+
+@pytest.mark.parametrize("answers_before", [0, 1])
+def test_an_outage_that_begins_in_mid_sweep_deletes_nothing(source, answers_before):
+    count = itertools.count()
+
+    def reindexing(request, body):
+        if asks_for_one(request):
+            return None if next(count) < answers_before else source.error("idDoesNotExist")
+        if offset(request) == 40 or request.arguments["verb"] == "ListIdentifiers":
+            verb = request.arguments["verb"].encode()
+            return source.provider.envelope(b"<%b/>" % verb)
+        return re.sub(rb' completeListSize="\d+"', b"", body)
+
+    source.fill(45).harvest()
+    source.misbehave(reindexing)
+
+    assert (source.sweep().outcome, len(source.held)) == ("incomplete", 45)
+
+
+def test_a_set_that_headers_never_name_is_no_proof_of_leaving(source):
+    source.provider.sets = {"driver": "A filter"}
+    source.fill(5, sets=["driver"]).register(sets="driver")
+    source.misbehave(
+        lambda _, body: body.replace(b">driver<", b">col_1<").replace(b"<ListRecords>", b"<ListRecords>" + TOMBSTONE)
+    )
+
+    source.assert_mirrored(source.harvest())
+
+
+@pytest.mark.parametrize("status", [403, 503])
+def test_one_refused_record_does_not_stop_the_harvest(source, status):
+    source.fill(5).harvest()
+    source.provider.delete(name(2))
+    source.fail(99, Reply(b"", status), when=lambda request: request.arguments.get("identifier") == name(2))
+
+    source.assert_mirrored(source.harvest())
+
+
+def test_checks_that_fail_do_not_keep_later_harvests_from_listing(source):
+    source.fill(5).harvest()
+    source.provider.delete(name(2))
+    source.fail(99, Reply(b"", 403), when=lambda request: request.arguments["verb"] != "ListRecords")
+    source.harvest()
+    source.put(5)
+
+    assert source.harvest().added == 1

@@ -58,6 +58,7 @@ def test_f09_a_long_wait_puts_the_job_off_even_for_an_operator(source):
     assert (job.status, len(source.held)) == ("assigned", 10)
     assert job.not_before > timezone.now() + timedelta(minutes=59)
     assert source.harvest().pk == job.pk
+    assert source.sweep().not_before == job.not_before
     assert source.requests == []
 
 
@@ -255,3 +256,17 @@ def test_another_way_of_asking_is_found_and_remembered(source, quirk):
     assert source.repository.quirks == [quirk]
     source.harvest()
     assert len(source.requests) == 3
+
+
+def test_a_session_cookie_is_sent_back(source):
+    greeting = Reply(b"", 302, {"Location": "/oai", "Set-Cookie": "session=1"})
+    source.fill(25).misbehave(lambda request, _: None if request.headers["Cookie"] == "session=1" else greeting)
+
+    source.assert_mirrored(source.harvest())
+
+
+def test_a_nul_in_an_error_page_is_reported_like_any_other(source):
+    source.register()
+    source.misbehave(lambda *_: b"<html><title>Do\0wn</title>\0")
+
+    assert "(“Down”)" in source.harvest().problem

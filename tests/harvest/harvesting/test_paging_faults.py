@@ -3,6 +3,8 @@ import random
 import re
 from base64 import urlsafe_b64encode
 
+import pytest
+
 from harvest.models import Retry
 from sp_portal.samples.server import Reply
 from tests.harvest.source import LONG_AGO, is_list, name, offset
@@ -219,3 +221,31 @@ def test_a_repository_whose_lists_all_fail_is_not_pestered(source):
 
     assert job.outcome == "incomplete"
     assert len(source.requests) <= 40
+
+
+def test_f07_an_unstable_order_with_no_count_is_betrayed_by_its_repeats(source):
+    shuffle = random.Random(7).shuffle
+
+    def reshuffled(_, body):
+        for entries in source.provider._lists.values():
+            shuffle(entries)
+        return SIZE.sub(b"", body)
+
+    source.fill(45).misbehave(reshuffled)
+
+    source.assert_mirrored(source.harvest())
+
+
+@pytest.mark.parametrize("token", [b"bad", urlsafe_b64encode(b'[0, "oai_dc", "", "", ""]')])
+def test_a_list_that_is_whole_but_never_ends_properly_is_complete(source, token):
+    source.fill(25).rewrite(b'"></resumptionToken', b'">%b</resumptionToken' % token)
+
+    source.assert_mirrored(source.harvest())
+
+
+def test_a_repository_that_fails_on_any_date_is_listed_whole(source):
+    source.fill(15).harvest()
+    source.put(15)
+    source.fail(999, Reply(b"Oops", 500), when=lambda request: "from" in request.arguments)
+
+    source.assert_mirrored(source.harvest())

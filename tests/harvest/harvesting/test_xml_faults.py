@@ -4,6 +4,7 @@ import pytest
 from lxml import etree
 
 from harvest.models import Original, Retry
+from sp_portal.samples.provider import dublin_core
 from sp_portal.samples.server import Reply
 from tests.harvest.source import name, offset
 
@@ -161,3 +162,33 @@ def test_a_record_without_an_identifier_is_reported(source):
 
     assert (job.outcome, len(source.held)) == ("partial", 4)
     assert "no identifier" in job.problem
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"<ListRecords>", b'<error code="noRecordsMatch"/><ListRecords>'),
+        (b"<record>", b'<record xmlns="">'),
+        (b'encoding="UTF-8"', b'encoding="utf-16"'),
+    ],
+)
+def test_records_are_read_from_a_reply_that_misdescribes_itself(source, old, new):
+    source.fill(5).rewrite(old, new)
+
+    source.assert_mirrored(source.harvest())
+
+
+def test_a_character_written_as_two_surrogates_is_joined(source):
+    source.fill(1).rewrite(b"Title 0", b"&#xD840;&#xDC0B; &#55360;&#56331;")
+
+    source.harvest()
+
+    assert source.held[name(0)] == "\U0002000b \U0002000b"
+
+
+@pytest.mark.parametrize("metadata", ["<b>Fatal error</b>", dublin_core()])
+def test_unreadable_metadata_does_not_replace_a_good_copy(source, metadata):
+    source.fill(3).harvest()
+    source.provider.put(name(1), metadata)
+
+    assert (source.harvest().outcome, source.held[name(1)]) == ("partial", "Title 1")
