@@ -85,6 +85,9 @@ MIDDLEWARE = [
     "access_log.middleware.DemandMiddleware",
 ]
 
+# By name, since `harvest` may not import `publish`.
+OWN_OAI_PREFIX = "sp_portal.identity.own_oai_prefix"
+
 ROOT_URLCONF = "sp_portal.urls"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"

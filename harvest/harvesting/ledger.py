@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from harvest import intake
 from harvest.bulk import batches, update, upsert
+from harvest.harvesting.echoes import Echoes
 from harvest.jobs.lease import Lease
 from harvest.models import Change, Record, Repository, Retry, Sighting, Store
 from harvest.oai.items import Item
@@ -38,6 +39,7 @@ class Ledger:
     def __init__(self, lease: Lease, store: Store) -> None:
         self.lease, self.store = lease, store
         self._cleaner = cleaner_for(store.repository)
+        self._echoes = Echoes(store.repository)
         # Most stores have neither, and are spared two queries a page.
         self.has_retries = store.retries.exists()
         self.has_absences = store.absences.exists()
@@ -46,7 +48,7 @@ class Ledger:
         store, job = self.store, self.lease.job
         storable, deleted, failures = _sorted_out(batch)
         with page_turn:
-            prepared = intake.prepare(store, storable, self._cleaner)
+            prepared = intake.prepare(store, self._echoes.without(storable), self._cleaner)
         failures |= prepared.failures
         with self.lease.commit():
             kinds = prepared.write(job).kinds

@@ -1,0 +1,5 @@
+from publish.models import Identity
+
+
+def own_oai_prefix() -> str:
+    return Identity.objects.get_or_create(pk=1)[0].prefix
