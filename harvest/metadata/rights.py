@@ -29,7 +29,7 @@ _CC_TERMS = {
     "nc": "nc|n(?:on?|ao) ?comm?ercial(?:e|es)?|uso nao comercial|nicht ?kommerziell|keine kommerzielle nutzung"
     "|pas d utilisation commerciale",
     "nd": r"nd|no ?deriv\w*(?: works?)?|s(?:in|em) ?(?:obras? ?)?deriv\w*|keine ?bearbeitung\w*|pas de modifications?"
-    "|non opere derivate",
+    "|non opere derivate|proibicao de realizacao de obras derivadas",
     "sa": "sa|share ?alike|compartir ?igual|compartilha ?igual|(?:weitergabe unter )?gleichen bedingungen"
     "|partage dans les memes conditions|condividi allo stesso modo",
 }

@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from harvest.models import Record
 from tests.factories import make_record
@@ -21,7 +22,7 @@ def test_an_admin_maps_a_value_and_adds_a_rule_on_a_phone(page, admin_user, repo
     page.select_option("[name=form-0-field]", label="creator")
     page.fill("[name=form-0-match]", " and ")
     page.get_by_role("button", name="Preview").click()
-    page.get_by_text("Changed: 1.").wait_for()
+    expect(page.get_by_text("Changed: 1.")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_role("button", name="Save and clean again").click()
     page.get_by_text("The rules are saved").wait_for()

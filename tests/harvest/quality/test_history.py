@@ -86,7 +86,7 @@ def test_a_record_that_was_deleted_meanwhile_is_not_put_back_live(record, server
 
 def test_an_erased_record_is_put_back_by_a_sweep(record, admin_client, run_jobs):
     decide(admin_client, record, "erase")
-    decide(admin_client, record, "put-back")
+    assert "will be back when a sweep" in decide(admin_client, record, "put-back").text
     run_jobs()
     assert Record.objects.live().get(pk=record.pk).description.title == "Tides 1"
 
