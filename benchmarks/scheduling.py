@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.workloads import KINDS, Skew, workload
-from harvest.scheduling.core.rules import DAY, HOUR, Rules
+from harvest.scheduling.core.rules import HOUR, Rules
 from harvest.scheduling.core.simulation import History, simulate
 
 POLICIES = ("fixed", "hc", "freshness")
@@ -21,10 +21,7 @@ POLICIES = ("fixed", "hc", "freshness")
 def run(history: History, policy: str, budget: float) -> tuple[float, float, float]:
     """Lag in hours, missed updates, and the furthest that any 30 days were from the budget."""
     outcome = simulate(history, Rules(policy=policy, budget=budget))
-    times = np.sort(np.concatenate(outcome.harvests))
-    starts = np.arange(history.start, history.end - 30 * DAY + 1, HOUR)
-    spent = times.searchsorted(starts + 30 * DAY) - times.searchsorted(starts)
-    return outcome.lag / HOUR, outcome.missed, np.abs(spent / (30 * budget) - 1).max()
+    return outcome.lag / HOUR, outcome.missed, outcome.off_budget(history, budget)
 
 
 def main() -> int:

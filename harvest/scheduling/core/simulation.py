@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 
 from harvest.scheduling.core.profile import Floats
-from harvest.scheduling.core.rules import DAY, Rules
+from harvest.scheduling.core.rules import DAY, HOUR, Rules
 from harvest.scheduling.core.scheduler import REVIEW_EVERY, Pace, Scheduler
 from harvest.scheduling.core.standing import Standing
 
@@ -53,6 +53,14 @@ class Outcome:
     harvests_a_day: float
     lag: float  # the age of the oldest update not yet harvested
     missed: float  # the number of such updates
+
+    def off_budget(self, history: History, budget: float) -> float:
+        """The furthest that any 30 days, or the whole of a shorter history, were from a budget, as a share of it."""
+        days = min(history.days, 30)
+        times = np.sort(np.concatenate(self.harvests))
+        starts = np.arange(history.start, history.end - days * DAY + 1, HOUR)
+        spent = times.searchsorted(starts + days * DAY) - times.searchsorted(starts)
+        return float(np.abs(spent / (days * budget) - 1).max())
 
 
 def simulate(history: History, rules: Rules) -> Outcome:

@@ -73,6 +73,14 @@ def test_a_budget_that_the_limits_forbid_is_reported(simulate):
     assert "missed the budget" in simulate("--policy", "hc", "--budget", "5000")
 
 
+def test_a_budget_that_is_met_on_average_but_not_in_each_month_is_reported(simulate):
+    changes = "repository,time\n" + "".join(f"r{number},2025-12-01\n" for number in range(40))
+    visits = "repository,time,count\nr0,2026-01-01,1\nr0,2026-04-30,1\n"
+    report = simulate("--policy", "fixed", "--budget", "7", changes=changes, visits=visits)
+    assert float(report.splitlines()[3].split()[1]) == pytest.approx(7, rel=0.05)
+    assert "over 30 days" in report
+
+
 def test_the_history_is_never_overwritten(simulate, tmp_path):
     with pytest.raises(CommandError, match="would overwrite"):
         simulate("--policy", "hc", "--harvests-out", tmp_path / "visits.csv")

@@ -42,10 +42,11 @@ class Command(BaseCommand):
             self.stdout.write(
                 f"{policy:<10}{outcome.harvests_a_day:>16.1f}{outcome.lag / HOUR:>12.3f}{outcome.missed:>10.3f}"
             )
-            if rules.budget and abs(outcome.harvests_a_day / rules.budget - 1) > 0.05:
+            if rules.budget and (off := outcome.off_budget(history, rules.budget)) > 0.05:
                 self.stderr.write(
-                    f"{policy} missed the budget of {rules.budget:g} a day: the history is too short, "
-                    "or the limits on intervals do not allow it."
+                    f"{policy} missed the budget of {rules.budget:g} a day by up to {off:.0%} over "
+                    f"{min(history.days, 30):.3g} days. The limits on intervals may forbid it, or the harvests come "
+                    "in lumps: the first of every repository, or batches that all run on one day of the week."
                 )
             if out:
                 self._write(out, history, outcome)
