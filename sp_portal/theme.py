@@ -21,6 +21,11 @@ def _page(title: StrOrPromise, icon: str, name: str, permission: str = "") -> di
     return {"title": title, "icon": icon, "link": reverse_lazy(name), "permission": is_allowed}
 
 
+def _front_page(title: StrOrPromise, icon: str, name: str, permission: str = "") -> dict[str, Any]:
+    """The theme would also mark it on all the pages below its address."""
+    return _page(title, icon, name, permission) | {"active": lambda request: request.path == reverse(name)}
+
+
 def _list(title: StrOrPromise, icon: str, model: str, verb: str = "view") -> dict[str, Any]:
     app, name = model.split(".")
     return _page(title, icon, f"admin:{app}_{name}_changelist", f"{app}.{verb}_{name}")
@@ -30,8 +35,7 @@ NAVIGATION = [
     {
         "title": _("Dashboards"),
         "items": [
-            _page(_("Overview"), "monitor_heart", "dashboard:overview")
-            | {"active": lambda request: request.path == reverse("dashboard:overview")},
+            _front_page(_("Overview"), "monitor_heart", "dashboard:overview"),
             _page(_("Intervals"), "timeline", "dashboard:intervals"),
             _page(_("What if"), "science", "dashboard:what-if"),
             _list(_("Scheduling options"), "tune", "scheduling.options"),
@@ -53,7 +57,7 @@ NAVIGATION = [
     {
         "title": _("Metadata"),
         "items": [
-            _page(_("Quality"), "verified", "quality:overview", "quality.view_validation"),
+            _front_page(_("Quality"), "verified", "quality:overview", "quality.view_validation"),
             _page(_("Unmapped values"), "rule", "quality:values", "quality.view_valuemapping"),
             _page(_("Record history"), "history", "quality:records", "quality.view_recordhistory"),
         ],
