@@ -9,7 +9,7 @@ from publish.oai.text import XSI, source_stamp, uri
 
 NAMESPACE = "http://www.openarchives.org/OAI/2.0/provenance"
 _ORIGIN = f"{{{NAMESPACE}}}originDescription"
-# Two portals that harvest each other would otherwise nest until no parser takes the reply.
+# Aggregators that harvest each other could otherwise nest until no parser takes the reply.
 MAX_DEPTH = 20
 
 
