@@ -1,6 +1,7 @@
 """Every repository's figures from the last window."""
 
 from collections import defaultdict
+from operator import attrgetter
 from typing import Any
 
 import django_filters
@@ -92,7 +93,7 @@ def _movers(window: Window) -> dict[str, str]:
     steps = steps.annotate(is_noise=F("guards").bitand(int(Guard.NOISE)))
     gainers = steps.filter(gain__gt=0).order_by("is_noise", "-gain")[:MOVERS_EACH_WAY]
     losers = steps.filter(gain__lt=0).order_by("is_noise", "gain")[:MOVERS_EACH_WAY]
-    movers = sorted([*gainers, *losers], key=lambda step: -step.gain)
+    movers = sorted([*gainers, *losers], key=attrgetter("gain"), reverse=True)
     names = [step.repository.name for step in movers]
 
     def bars(label: object, colour: str, figure: str, test: Any) -> dict[str, Any]:
