@@ -82,7 +82,7 @@ class RepositoryForm(forms.ModelForm[Repository]):
         for name in self.fields.keys() & {"name", "slug", "overlap", "request_pause"}:
             self.fields[name].required = False
         if not self.is_new:
-            prefixes = list(self.instance.stores.values_list("prefix", flat=True))
+            prefixes = [store.prefix for store in self.instance.wanted_stores()]
             self.initial.update(format=prefixes[0], other_formats=prefixes[1:])
             self.fields.pop("slug", None)
 
@@ -119,7 +119,8 @@ class RepositoryForm(forms.ModelForm[Repository]):
                 values[name] = Repository._meta.get_field(name).get_default()  # type: ignore[union-attr]
         if (values["quiet_from"] is None) != (values["quiet_until"] is None):
             raise ValidationError({"quiet_until": gettext("Give both ends of the quiet hours, or neither.")})
-        self._refuse_twin()
+        if (values["base_url"], set(values["sets"])) != (self.before.base_url, set(self.before.sets)):
+            self._refuse_twin()
         if values["base_url"] != self.before.base_url or self._asks_for_more():
             self._probe()
         self._check_sets()

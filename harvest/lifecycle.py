@@ -33,7 +33,7 @@ def reconfigure(repository: Repository, before: Repository, prefixes: list[str])
     """Record ids rest on the slug and the OAI identifier, so none of this changes a link."""
     LogHead.lock()
     has_moved, has_new_sets = repository.base_url != before.base_url, set(repository.sets) != set(before.sets)
-    old_prefixes = list(repository.stores.values_list("prefix", flat=True))
+    old_prefixes = [store.prefix for store in repository.wanted_stores()]
     if not (has_moved or has_new_sets or (prefixes[0], set(prefixes)) != (old_prefixes[0], set(old_prefixes))):
         return
     for job in repository.jobs.harvests().open():
@@ -83,6 +83,9 @@ def retire(repository: Repository) -> None:
 
 
 def _keep_stores(repository: Repository, prefixes: list[str]) -> None:
+    for job in repository.jobs.open().filter(kind="discard"):
+        cancel(job)
+        repository.stores.filter(pk=job.arguments["store"]).update(watermarks={}, checkpoint=None)  # part may be gone
     repository.stores.exclude(prefix=prefixes[0]).update(is_primary=False)
     for prefix in prefixes:
         offer = repository.offered_formats.get(prefix, {})

@@ -1,8 +1,9 @@
 """The list of repositories as CSV, out and in."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,7 +49,7 @@ def export_list() -> Iterator[str]:
 
 
 def _cells(repository: Repository) -> list[Any]:
-    primary, *others = (store.prefix for store in repository.stores.all())
+    primary, *others = (store.prefix for store in repository.wanted_stores())
     spelled = {
         "sets": " ".join(repository.sets),
         "format": primary,
@@ -64,6 +65,8 @@ def import_list(source: str | Path | IO[bytes], dry_run: bool, max_rows: int = M
     """Adds and updates, and never removes. A row with a problem costs only itself."""
     rows = []
     for line, cells in read_table(source, ["base_url"]):
+        if not rows:
+            _refuse_misspelt(cells)
         rows.append(Row(line, {name: cells[name] for name in COLUMNS if name in cells}))
         if len(rows) > max_rows:
             raise TableError(_("The file has more than the limit of %d rows.") % max_rows)
@@ -80,6 +83,14 @@ def import_list(source: str | Path | IO[bytes], dry_run: bool, max_rows: int = M
             if not dry_run:
                 _save(row.form, row)
     return rows
+
+
+def _refuse_misspelt(columns: Collection[str]) -> None:
+    """Columns of the operator's own, such as notes, are ignored. But to ignore `set` would harvest everything."""
+    for column in columns:
+        if column not in COLUMNS and (meant := get_close_matches(column, set(COLUMNS) - set(columns), 1, 0.62)):
+            message = _("The column “%(column)s” is not known. Name it “%(meant)s”, or remove it.")
+            raise TableError(message % {"column": column, "meant": meant[0]})
 
 
 def _match(rows: list[Row]) -> None:

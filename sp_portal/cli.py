@@ -23,6 +23,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and harvests make many objects and few cycles; collecting after every 700 costs a tenth of the time.
     gc.set_threshold(50_000)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # exports are UTF-8 in any locale
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     try:
         if command == "demo" and not asks_for_help:

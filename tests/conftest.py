@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from django.db import connections
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -45,6 +46,7 @@ def page(live_server, monkeypatch):
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         yield browser.new_context(base_url=live_server.url).new_page()
         browser.close()
+        connections.close_all()  # Django keeps those made under this loop apart from the others
 
 
 @pytest.fixture
@@ -59,3 +61,8 @@ def source(server, transactional_db):
 def portal(tmp_path):
     with installed(tmp_path / "portal") as installation:
         yield installation
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown():
+    counter.discard()  # its writer must stop before the database is taken away

@@ -27,12 +27,19 @@ def note_announced(store: Store, pages: Iterable[list[str]]) -> None:
             [Record.public_id_for(store.repository.slug, identifier) for identifier in identifiers],
             store.pk,
         )
-        _note(store, [pk for (pk,) in found], Change.Cause.ANNOUNCED)
+        ids = [pk for (pk,) in found]
+        for some in batches(ids):
+            # An operator who kept it through a silence has not thereby overruled an announcement.
+            kept = Removal.Status.REJECTED, Removal.Status.UNDONE
+            Absence.objects.filter(original__in=some, cause=Change.Cause.MISSING, removal__status__in=kept).delete()
+        _note(store, ids, Change.Cause.ANNOUNCED)
 
 
 def note_missing(store: Store, had: Seen, after: int) -> int:
     """Compares the next originals with a complete list. Returns where to go on, or 0 at the end."""
-    live = store.originals.filter(is_deleted=False, pk__gt=after).order_by("pk")
+    live = (
+        store.originals.filter(is_deleted=False, pk__gt=after).exclude(record__status=Record.Status.DOWN).order_by("pk")
+    )
     rows = list(live.values_list("pk", "record__oai_identifier")[:SCAN_ROWS])
     by_key = {key_of(identifier): pk for pk, identifier in rows}
     _note(store, [by_key[key] for key in had.unseen(list(by_key))], Change.Cause.MISSING)
@@ -108,9 +115,11 @@ def remove_some(store: Store, absences: QuerySet[Absence], removal_id: int, job:
 def recount(store: Store, also: Iterable[int] = ()) -> None:
     """Records that come back leave their removal, and a held one that empties needs no decision."""
     for removal in store.removals.filter(Q(status=Removal.Status.HELD) | Q(pk__in=also)):
-        removal.size = removal.absences.count()
+        before, removal.size = removal.size, removal.absences.count()
+        if removal.status == Removal.Status.HELD and 0 < removal.size < before:
+            removal.reason = "It is what remains of a larger one, whose other records came back."
         if not removal.size:
             removal.status = Removal.Status.LAPSED
-        removal.save(update_fields=["size", "status"])
+        removal.save(update_fields=["size", "status", "reason"])
     if not Removal.objects.filter(store__repository=store.repository, status=Removal.Status.HELD).exists():
         close_incident(Event.Kind.HELD, store.repository)

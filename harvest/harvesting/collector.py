@@ -54,7 +54,8 @@ class Collector:
                 yield
             if progress.stage == Stage.LIST:
                 progress.listed += len(listing.listed)
-                progress.watermarks[state.set_spec] = state.began
+                if listing.listed or state.start:  # an empty whole may be an outage, so it is listed whole again
+                    progress.watermarks[state.set_spec] = state.began
             else:
                 progress.relisted += len(listing.listed)
             progress.gaps += state.gaps

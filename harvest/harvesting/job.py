@@ -50,7 +50,7 @@ def run(lease: Lease) -> str | None:
 def _steps(lease: Lease, client: Client, repository: Repository) -> Generator[None]:
     job = lease.job
     done = job.checkpoint.setdefault("stores", [])
-    for store in desk.call(list, repository.stores.all()):
+    for store in desk.call(repository.wanted_stores):
         try:
             while store.pk not in done:
                 with Collector(lease, client, store, desk.call(_progress, lease, store)) as collector:

@@ -53,7 +53,7 @@ class Ledger:
         with self.lease.commit():
             kinds = prepared.write(job).kinds
             job.added += kinds[Change.Kind.ADDED] + kinds[Change.Kind.RESTORED]
-            job.updated += kinds[Change.Kind.UPDATED]
+            job.updated += kinds[Change.Kind.UPDATED] if store.is_primary else 0
             if batch.keys or deleted:
                 row = store.pk, snapshot.checkpoint.get("listing", 0), batch.serial, pack(batch.keys)
                 upsert(

@@ -71,7 +71,8 @@ class Settlement:
         is_still_short = progress.relisted < progress.listed + progress.skipped // 2
         if progress.skipped > absences.limit_for(progress.listed) and is_still_short:
             problem = f"The list leaves out {progress.skipped:,} records that the repository still serves."
-            progress.gaps.append(Gap(problem, Failure.advice))
+            advice = "Ask its manager whether the list is cut short. If they were withdrawn on purpose, take them down."
+            progress.gaps.append(Gap(problem, advice))
         elif progress.is_undecided and progress.relisted < progress.listed - progress.deletions:
             problem = (
                 f"A second listing, to confirm removals, named {progress.relisted:,} of {progress.listed:,} records."

@@ -83,6 +83,13 @@ class Repository(models.Model):
     def primary_store(self) -> "Store":
         return self.stores.get(is_primary=True)
 
+    def wanted_stores(self) -> list["Store"]:
+        """The primary one first, and none that only waits to be discarded."""
+        stores = list(self.stores.all())
+        discards = self.jobs.open().filter(kind="discard") if len(stores) > 1 else ()
+        unwanted = {job.arguments["store"] for job in discards}
+        return [store for store in stores if store.pk not in unwanted]
+
     @property
     def has_seconds(self) -> bool:
         return "T" in self.granularity

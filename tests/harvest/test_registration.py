@@ -158,3 +158,24 @@ def test_export_records_writes_live_records_as_json_lines(source):
     [record] = map(json.loads, out.getvalue().splitlines())
     expected = {"title": "Über", "languages": ["deu"], "date": "2001-02", "year": 2001, "doi": "10.5555/ab"}
     assert record.items() >= (expected | {"repository": "test", "access": None, "creators": []}).items()
+
+
+def test_a_dropped_format_is_not_harvested_and_can_be_chosen_again(source):
+    put_both(source, 0)
+    source.register(other_formats="mods")
+    source.harvest()
+
+    source.change(other_formats="")
+    source.harvest()
+    assert [arguments["metadataPrefix"] for arguments in source.asked("ListRecords")] == ["oai_dc"]
+    source.change(other_formats="mods")
+    run_open_jobs()
+
+    assert Original.objects.count() == 2
+
+
+def test_one_of_two_registrations_of_a_url_can_be_edited(source):
+    source.register()
+    source.register(slug="twin")
+
+    assert source.change(name="Renamed").name == "Renamed"

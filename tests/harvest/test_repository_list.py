@@ -1,8 +1,11 @@
 from datetime import timedelta
 from io import BytesIO
 
+import pytest
+
 from harvest.models import Repository
 from harvest.repository_list import export_list, import_list
+from harvest.tables import TableError
 
 
 def load(text, dry_run=False):
@@ -53,3 +56,10 @@ def test_columns_that_are_left_out_keep_their_values(source):
     repository = source.repository
     assert (repository.status, repository.sets, repository.verify_tls) == ("paused", ["a"], False)
     assert repository.update_period == timedelta(hours=6)
+
+
+def test_a_misspelt_column_is_refused_and_an_unrelated_one_ignored(source):
+    with pytest.raises(TableError, match=r"“set” is not known\. Name it “sets”"):
+        load(f"base_url,set\n{source.server.url},a\n")
+
+    assert not load(f"base_url,notes,contact\n{source.server.url},a,b\n")[0].problems

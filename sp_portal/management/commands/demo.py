@@ -61,7 +61,7 @@ class Command(serve.Command):
         its_dashboard = reverse("dashboard:repository", args=["marine"])
         self.stdout.write(
             "Try this: search for coral and open a dozen results within a minute.\n"
-            f"The Tidewater repository's interval then shortens: {address}{its_dashboard}"
+            f"After the next full minute, Tidewater's interval shortens: {address}{its_dashboard}"
         )
 
     def _serving(self) -> ExitStack:

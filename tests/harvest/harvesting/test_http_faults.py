@@ -247,7 +247,7 @@ QUIRKS = {
 
 @pytest.mark.parametrize("quirk", QUIRKS)
 def test_another_way_of_asking_is_found_and_remembered(source, quirk):
-    source.harvest()
+    source.fill(1).harvest()
     for number in range(25):
         source.put(number)
     source.misbehave(lambda request, body: QUIRKS[quirk](source, request, body))

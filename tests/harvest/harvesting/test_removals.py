@@ -113,3 +113,20 @@ def test_an_incomplete_list_deletes_nothing_and_keeps_the_watermark(source):
     job = source.sweep()
 
     assert (job.outcome, len(source.held), source.watermarks) == ("incomplete", 25, watermarks)
+
+
+def test_a_rejection_does_not_overrule_a_later_announcement(source, held):
+    decide(held, Status.REJECTED)
+    source.put(3)
+    source.provider.delete(name(3))
+
+    assert source.harvest().deleted == 1
+
+
+@pytest.mark.parametrize("held_before", [0, 5])
+def test_after_an_empty_list_the_next_harvest_lists_everything(source, held_before):
+    source.fill(held_before).harvest()
+    source.fill(15).fail(1, source.error("noRecordsMatch"))
+    source.sweep()
+
+    source.assert_mirrored(source.harvest())
