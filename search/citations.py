@@ -52,6 +52,7 @@ _LATEX = str.maketrans(
     | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 )
 _VERBATIM = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})
+_NO_PERSON = re.compile(r"(?i)\band\b|,$")
 CSV_COLUMNS = (
     *("id", "title", "creators", "date", "type", "languages", "access", "source", "publisher", "subjects"),
     *("doi", "url", "repository", "oai_identifier", "abstract"),
@@ -93,7 +94,12 @@ def bibtex(records: Iterable[Record]) -> Iterator[str]:
 def _bibtex_name(name: str) -> str:
     text = _line(name).translate(_LATEX)
     is_personal = name.count(",") == 1 or ("," not in name and name.count(" ") < 3)
-    return text if is_personal and not re.search(r"(?i)\band\b|,$", text) else f"{{{text}}}"
+    return text if is_personal and not _NO_PERSON.search(text) else f"{{{text}}}"
+
+
+def _csl_name(name: str) -> dict[str, str]:
+    family, _, given = name.partition(", ")
+    return {"family": family, "given": given} if given and not _NO_PERSON.search(name) else {"literal": name}
 
 
 def ris(records: Iterable[Record]) -> Iterator[str]:
@@ -125,12 +131,11 @@ def csl_json(records: Iterable[Record]) -> Iterator[str]:
 
 def _csl_item(record: Record) -> dict[str, Any]:
     about = record.description
-    names = [name.partition(", ") for name in about.creators]
     item = {
         "id": record.public_id,
         "type": genre_of(about).csl,
         "title": about.title,
-        "author": [{"family": family, "given": given} if given else {"literal": family} for family, _, given in names],
+        "author": [_csl_name(name) for name in about.creators],
         "issued": about.year and {"date-parts": [[int(part) for part in _date_parts(about)]]},
         "collection-title" if genre_of(about).container == "series" else "container-title": about.source,
         "publisher": about.publisher,

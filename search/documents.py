@@ -7,7 +7,7 @@ from search.fields import TEXT_FIELDS
 from search.text import fold, identifier_key, needs_folding, title_key
 
 # Raise it with any change to the fields, to this module or to `search.text`: the index is then rebuilt.
-VERSION = 2
+VERSION = 3
 
 MAX_TEXT = 20_000
 MAX_VALUE = 300

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from search.fields import BASIC_FACETS, FACETS, SORTS, TEXT_FIELDS
 from search.models import Collection
-from search.query.parser import QUOTES, parse, parse_years
+from search.query.parser import MAX_LENGTH, QUOTES, parse, parse_years, self_contained, unquoted
 from search.state import DEFAULT_SIZE, MAX_DEPTH, MAX_SIZE, SearchState
 
 MAX_FILTERS = 50
@@ -91,16 +91,16 @@ class SearchForm(forms.Form):
 class AdvancedForm(forms.Form):
     """Writes a query for a reader who would rather not learn its syntax."""
 
-    every = TypedText(label=_("All of these words"), required=False)
-    phrase = TypedText(label=_("This exact phrase"), required=False)
-    some = TypedText(label=_("Any of these words"), required=False)
-    none = TypedText(label=_("None of these words"), required=False)
+    every = TypedText(label=_("All of these words"), required=False, max_length=MAX_LENGTH)
+    phrase = TypedText(label=_("This exact phrase"), required=False, max_length=MAX_LENGTH)
+    some = TypedText(label=_("Any of these words"), required=False, max_length=MAX_LENGTH)
+    none = TypedText(label=_("None of these words"), required=False, max_length=MAX_LENGTH)
 
     def __init__(self, *args: Any, choices: dict[str, list[tuple[str, str]]], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
         for name, field in TEXT_FIELDS.items():
-            self.fields[name] = TypedText(label=field.label, required=False)
+            self.fields[name] = TypedText(label=field.label, required=False, max_length=MAX_LENGTH)
         for name in ("year_from", "year_to"):
             self.fields[name] = copy(SearchForm.base_fields[name])
         for name, values in choices.items():
@@ -111,16 +111,13 @@ class AdvancedForm(forms.Form):
 
     def parameters(self) -> dict[str, Any]:
         data = self.cleaned_data
-        phrase = re.sub(f"[{QUOTES}]", "", data["phrase"])
+        phrase = unquoted(data["phrase"])
+        in_fields = {name: self_contained(data[name]) for name in TEXT_FIELDS}
         parts = [
-            f"({data['every']})" if " OR " in data["every"] else data["every"],
+            self_contained(data["every"]),
             phrase and f'"{phrase}"',
             data["some"] and f"({' OR '.join(_terms(data['some']))})",
-            *(
-                f"{name}:({data[name]})" if " " in data[name] else f"{name}:{data[name]}"
-                for name in TEXT_FIELDS
-                if data[name]
-            ),
+            *(f"{name}:({text})" if " " in text else f"{name}:{text}" for name, text in in_fields.items() if text),
             *(f"NOT {term}" for term in _terms(data["none"])),
         ]
         others = {name: data.get(name) for name in ("year_from", "year_to", *BASIC_FACETS)}

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
+
 from harvest.models import Record
 from search.documents import MAX_TEXT
 from search.index.reader import Snapshot
@@ -34,10 +36,14 @@ def suggestions(typed: str, index: Snapshot) -> Suggestions:
     if isinstance(last := nodes[-1], Word):
         nodes[-1:] = [Prefix(last.text, "title")] if len(last.text) > 1 else nodes[-1:] if len(nodes) == 1 else []
     public = still_public(index)
-    subjects, creators = (
-        [count.value for count in index.values(public, name, typed[:30], 3) if len(count.value) >= len(typed)]
-        for name in ("subject", "creator")
-    )
+
+    def headings(facet: str, start: str) -> list[str]:
+        return [count.value for count in index.values(public, facet, start[:30], 3) if len(count.value) >= len(start)]
+
+    subjects, creators = headings("subject", typed), headings("creator", typed)
+    given, _, family = typed.rpartition(" ")
+    if given and not creators:
+        creators = headings("creator", f"{family} {given}")
     begins_so = Value("title_key", (title_key(typed)[:30],), is_prefix=True)
     return Suggestions(subjects, creators, hydrate(index.hits(Prefer(all_of(nodes), ((begins_so, 10),)), 5).ids))
 
@@ -51,9 +57,10 @@ def respelled(state: SearchState, total: int, index: Snapshot) -> str | None:
     corrections = {word: better for word in rare[:MOST_CORRECTIONS] if (better := _likelier(word, index))}
     # Not the name of a field.
     q = re.sub(r"\w++(?!:\S)", lambda match: corrections.get("".join(words(match[0])), match[0]), state.q)
-    if q == state.q or len(q) > len(state.q) + 2 * MOST_CORRECTIONS:
+    try:
+        return q if q != state.q and search(state.but(q=q, size=0), ()).total > total else None
+    except ValidationError:  # the correction has taken it past a limit
         return None
-    return q if search(state.but(q=q, size=0), ()).total > total else None
 
 
 def _likelier(word: str, index: Snapshot) -> str | None:

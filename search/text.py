@@ -18,6 +18,7 @@ from xxhash import xxh3_64_hexdigest
 
 ANALYZER = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.lowercase()).filter(Filter.ascii_fold()).build()
 TITLE_KEY_LENGTH = 48
+ARABIC_ARTICLE = "ال"
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han and (for its particles) Hangul.
 # Each character is indexed as a word, and a query asks for neighbouring pairs.
@@ -45,6 +46,8 @@ class _Foldings(dict[int, str]):
             folded = " "
         elif category == "Cf" or unicodedata.combining(character) or character in "\u0640\ufe0e\ufe0f":
             folded = ""
+        elif category == "Nd" and not _IS_UNSPACED(character):
+            folded = str(unicodedata.decimal(character))
         elif _IS_UNSPACED(character) and category[0] in "LMN":
             folded = f" {_simplifier().convert(character)} "
         else:
@@ -54,7 +57,8 @@ class _Foldings(dict[int, str]):
         return folded
 
 
-_FOLDINGS = _Foldings()
+# Arabic and Persian keyboards type these letters differently, and writers mix up the final forms.
+_FOLDINGS = _Foldings(str.maketrans(dict(zip("کیىةٱ", "كييها", strict=True))))
 
 
 @cache
@@ -93,9 +97,10 @@ def is_unspaced(word: str) -> bool:
 
 
 def spellings(character: str) -> str:
-    """The character in each case and, if it is a Latin letter, with each accent."""
+    """The character in each case, a Latin letter with each accent, and a Chinese one in both scripts."""
     cases = "".join(case for case in (character, character.lower(), character.upper()) if len(case) == 1)
-    return cases + _latin_letters().get("".join(words(character)), "")
+    variants = _han_characters() if "\u4e00" <= character <= "\u9fff" else _latin_letters()
+    return cases + variants.get("".join(words(character)), "")
 
 
 @cache
@@ -105,6 +110,23 @@ def _latin_letters() -> dict[str, str]:
         if character.isalpha():
             letters["".join(words(character))] += character
     return dict(letters)
+
+
+@cache
+def _han_characters() -> dict[str, str]:
+    """By their simplified form, for those that have more than one."""
+    characters = list(map(chr, range(0x4E00, 0xA000)))
+    found: dict[str, str] = {}
+    for character, simplified in zip(characters, _simplifier().convert(" ".join(characters)).split(), strict=True):
+        if character != simplified:
+            found[simplified] = found.get(simplified, simplified) + character
+    return found
+
+
+def with_and_without_article(word: str) -> list[str]:
+    """Arabic writes "the" as part of the word."""
+    bare = word.removeprefix(ARABIC_ARTICLE)
+    return [bare, ARABIC_ARTICLE + bare] if len(bare) > 2 and "\u0621" <= bare[0] <= "\u064a" else [word]
 
 
 def title_key(title: str) -> str:

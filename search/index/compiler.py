@@ -14,13 +14,15 @@ from tantivy import FieldType, Occur, Query
 
 from search.fields import TEXT_FIELDS
 from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word, leaves
-from search.text import spellings, stems
+from search.text import spellings, stems, with_and_without_article
 
 OTHER_FORM = 0.8
 # How much a word's other forms and fields add to its best one.
 TIE_BREAKER = 0.5
 SHORTEST_ROOT = 4
 MOST_FORMS = 2000
+# The engine fails on a pattern of more than 1,000 states, and needs one for each byte.
+LONGEST_PREFIX = 100
 # A partial match must have one of the rarest words, and these are taken until they cover this many records.
 CANDIDATES = 20_000
 FEW_TERMS = 12
@@ -50,7 +52,8 @@ class Compiler:
             case Phrase(words, field):
                 return self._in_fields([(name, self._phrase(name, words)) for name in _fields(field)])
             case Prefix(text, field):
-                starts = [Query.regex_query(self.schema, name, _literal(text) + ".*") for name in _fields(field)]
+                pattern = _literal(text[:LONGEST_PREFIX]) + ".*"
+                starts = [Query.regex_query(self.schema, name, pattern) for name in _fields(field)]
                 return _boolean(should=[*starts, self._word(Word(text, field))])
             case Fuzzy(text, distance):
                 near = [Query.fuzzy_term_query(self.schema, name, text, distance) for name in TEXT_FIELDS]
@@ -114,7 +117,7 @@ class Compiler:
         # The stemmer respells endings: "studies" and "study" become "studi", "possibility" "possibl".
         root = re.sub("(?:(?<=b)l|[eiy])$", "", stem)
         is_english = word.text.isascii() and word.text.isalpha() and len(word.text) > 2
-        guesses = [word.text]
+        guesses = with_and_without_article(word.text)
         if is_english and len(root) < SHORTEST_ROOT:  # too many words begin so to go through them all
             guesses += _sharing(stem, [root + each for each in (*ENDINGS, root[-1:] + "ed", root[-1:] + "ing")])
         found = []
@@ -161,8 +164,8 @@ def is_quick_to_repeat(node: Node) -> bool:
 
 
 def beginning(text: str) -> str:
-    """A pattern for the values that begin with `text`, case and accents aside."""
-    return "".join(f"[{_literal(spellings(character))}]" for character in text) + ".*"
+    """A pattern for the values that begin with `text`, case, accents and the comma of a name aside."""
+    return "".join(",? " if character == " " else f"[{_literal(spellings(character))}]" for character in text) + ".*"
 
 
 def _literal(text: str) -> str:

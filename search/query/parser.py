@@ -11,14 +11,14 @@ from harvest.metadata.identifiers import identifier_in
 from harvest.metadata.languages import languages_in
 from search.fields import TEXT_FIELDS
 from search.query.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Range, Value, Word, all_of, any_of
-from search.text import identifier_key, is_unspaced, units, words
+from search.text import identifier_key, units, words
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 10
 MAX_WORDS = 200
 MAX_PREFIXES = 10
 SHORTEST_PREFIX = 2
-LONGEST_NAME = 4
+LONGEST_NAME = 5
 
 FIELD_NAMES = {name: field.name for field in TEXT_FIELDS.values() for name in (field.name, *field.aliases)} | {
     **{name: name for name in ("year", "repository", "language", "type", "access")},
@@ -26,8 +26,11 @@ FIELD_NAMES = {name: field.name for field in TEXT_FIELDS.values() for name in (f
 }
 QUOTES = '"“”„«»＂'
 _DOI = r"\b10\.[0-9]{4,9}(?:/|%2[fF])"
+_ISBN = r"isbn(?:-1[03])?:?\s*(?:97[89][- ]?)?(?:[0-9][- ]?){9}[0-9x]\b"
+_ISSN = r"(?:[ep]-?)?issn:?\s*[0-9]{4}-?[0-9]{3}[0-9x]\b"
 _TOKEN = re.compile(
     rf"""(?P<doi>[\[<]?(?i:doi:?\s*)?(?i:(?:https?://|(?:dx\.|www\.)?doi\.org)[^\s()]*?)?{_DOI}[^\s{QUOTES}]+)
+    |(?P<number>(?i:{_ISBN}|{_ISSN}))
     |(?P<field>(?i:{"|".join(FIELD_NAMES)}):(?=\S))
     |(?P<phrase>[{QUOTES}][^{QUOTES}]*[{QUOTES}])
     |(?P<open>\()|(?P<close>\))
@@ -37,7 +40,13 @@ _TOKEN = re.compile(
 _YEARS = re.compile(r"([0-9]{1,4})?(?:(\.\.|-|–)([0-9]{1,4})?)?")
 _BARE_YEARS = re.compile(r"[0-9]{4}\.\.[0-9]{4}")
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
-_ISBN = re.compile(r"(?:97[89]-?)?(?:[0-9]-?){9}[0-9xX]")
+_PERIOD = re.compile(f"(?:{_YEAR.pattern})-(?:{_YEAR.pattern})")
+# Words after a minus sign at the end of a query, but not the shortened compound of "Sozialrecht und -politik".
+_EXCLUDED = re.compile(
+    rf"""(?<=[\w)*{QUOTES}])(?<!\bund)(?<!\boder)(?<!\bsowie)(?<!\b(?:och|and|NOT))(?<!\b(?:og|ja|en|of))
+    (?:\ -(?:[^\W\d_][^\s(){QUOTES}]++|[{QUOTES}][^{QUOTES}]++[{QUOTES}]))++$""",
+    re.VERBOSE,
+)
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _OPERATORS = ("AND", "OR", "NOT")
 
@@ -71,11 +80,30 @@ def parse_years(text: str) -> Range | None:
     return Range("year", first, last)
 
 
-def name_orders(name: tuple[str, ...]) -> list[Node]:
+def unquoted(text: str) -> str:
+    return " ".join(re.sub(f"[{QUOTES}]", " ", text).split())
+
+
+def self_contained(text: str) -> str:
+    """The query written so that no stray quote, bracket or operator of it takes hold of what is put beside it."""
+    pieces: list[str] = []
+    depth = 0
+    for kind, value in [*_tokens(text), ("end", "")]:
+        while kind in ("close", "end") and pieces and (pieces[-1].strip() in _OPERATORS or pieces[-1].endswith(":")):
+            pieces.pop()
+        if kind != "close" or depth:
+            depth += (kind == "open") - (kind == "close")
+            pieces.append(value if kind in ("open", "field") else f"{value} ")
+    written = "".join(pieces).replace(" ) ", ") ").strip() + ")" * depth
+    return f"({written})" if "OR " in pieces else written
+
+
+def name_orders(text: str) -> list[Node]:
     """A name as "given family" and as "family, given", wherever the one ends and the other begins."""
-    if not 1 < len(name) <= LONGEST_NAME or is_unspaced(name[0]):
+    parts = [part for part in re.split(r"[\s,，]+", text) if words(part)]
+    if not 1 < len(parts) <= LONGEST_NAME:
         return []
-    return [Phrase(name[cut:] + name[:cut], "creator") for cut in range(len(name))]
+    return [Phrase(tuple(words(" ".join(parts[cut:] + parts[:cut]))), "creator") for cut in range(len(parts))]
 
 
 def _refusal(message: object, limit: int) -> ValidationError:
@@ -84,6 +112,7 @@ def _refusal(message: object, limit: int) -> ValidationError:
 
 def _tokens(text: str) -> deque[tuple[str, str]]:
     tokens: deque[tuple[str, str]] = deque()
+    text = _EXCLUDED.sub(lambda excluded: excluded[0].replace(" -", " NOT "), text)
     position = 0
     while match := _TOKEN.search(text, position):
         kind, value = match.lastgroup or "", match[0]
@@ -134,10 +163,11 @@ class _Parser:
             raise _refusal(_("This search has too many words. Please use at most %(limit)s."), MAX_WORDS)
         if kind == "doi":
             address = value.lstrip("[<").lower()  # which may be a record's own, with a DOI inside
-            return _any_identifier([unquote(re.split(f"(?={_DOI})", address, maxsplit=1)[-1]), address])
+            doi = re.split(f"(?={_DOI})", address, maxsplit=1)[-1]
+            return _any_identifier([unquote(doi), unquote(re.split("[?#]", doi)[0]), address])
         if field == "year":
             return parse_years(value) or NOTHING
-        if field == "identifier":
+        if field == "identifier" or kind == "number":
             return _identifier(value)
         if field and field not in TEXT_FIELDS:
             codes = languages_in[value] if field == "language" else None
@@ -161,7 +191,11 @@ class _Parser:
         bare = text.strip(".,;:[]")
         if not field and _YEAR.fullmatch(bare):
             return any_of([*nodes, Range("year", int(bare), int(bare))])
-        if not field and (_ISBN.fullmatch(bare) or bare.startswith(("http://", "https://"))):
+        if (
+            not field
+            and not _PERIOD.fullmatch(bare)
+            and (identifier_in(bare) or bare.startswith(("http://", "https://")))
+        ):
             return any_of([all_of(nodes), _identifier(bare)])
         return all_of(nodes)
 
@@ -178,7 +212,7 @@ def _any_identifier(spellings: list[str]) -> Value:
 def _phrase(text: str, field: str | None) -> Node | None:
     if not (phrase := tuple(words(text))):
         return None
-    return any_of([Phrase(phrase, field), *(name_orders(phrase)[1:] if field in (None, "creator") else [])])
+    return any_of([Phrase(phrase, field), *(name_orders(text)[1:] if field in (None, "creator") else [])])
 
 
 def _citation(parts: list[Node]) -> Node:

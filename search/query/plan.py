@@ -42,7 +42,7 @@ def ranked(node: Node, text: str) -> Node:
     preferred += [(part, CERTAIN) for part in leaves(node) if isinstance(part, Value) and part.field == "identifier"]
     if 1 < len(typed) <= LONGEST_PHRASE:
         preferred.append((Phrase(typed, "title"), 0.5))
-    preferred += [(name, 1.5) for name in name_orders(typed)]
+    preferred += [(name, 1.5) for name in name_orders(text)]
     return Prefer(node, tuple(preferred))
 
 

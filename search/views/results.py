@@ -102,9 +102,9 @@ def listing(request: HttpRequest, state: SearchState, facets: list[str]) -> dict
 
 
 def _as_query(state: SearchState, collection: Collection | None) -> str:
-    parts = [f"({text})" if " OR " in text else text for text in (collection and collection.query, state.q) if text]
+    parts = [parser.self_contained(text) for text in (collection and collection.query, state.q) if text]
     for name in FACETS:
-        values = ['{}:"{}"'.format(name, value.replace('"', " ")) for value in state.chosen(name)]
+        values = [f'{name}:"{parser.unquoted(value)}"' for value in state.chosen(name)]
         parts += [f"({' OR '.join(values)})"] if len(values) > 1 else values
     return " ".join(parts)
 

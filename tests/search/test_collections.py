@@ -74,7 +74,7 @@ def test_a_search_within_a_collection_sees_only_its_records(reefs):
 def test_an_admin_saves_a_search_as_a_collection_with_a_page(admin_client):
     add_many([{"title": "Reef", "languages": [code], "year": 2020} for code in ("eng", "deu", "fra")])
     catch_up()
-    results = admin_client.get("/search?q=reef+OR+atoll&language=eng&language=deu&year=2010..2020")
+    results = admin_client.get("/search?q=%22reef+OR+(atoll+NOT&language=eng&language=deu&year=2010..2020")
     [link] = html.fromstring(results.content).xpath("//a[.='Save as a collection']/@href")
     query = admin_client.get(link).context["adminform"].form.initial["query"]
     admin_client.post(link, {"name": "Reefs", "slug": "reefs", "query": query})

@@ -135,6 +135,32 @@ def test_suggestions_complete_subjects_creators_and_titles(client, reefs):
     assert suggested("coral isl") == ["=Coral islands"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "name"), [("ana silva", "Silva, Ana"), ("silva an", "Silva, Ana"), ("陈大", "陳大文")]
+)
+def test_a_name_is_suggested_in_either_order_and_script(client, typed, name):
+    add("Paper", creators=["Silva, Ana", "陳大文"])
+    catch_up()
+    assert [each["text"] for each in client.get("/search/suggest", {"q": typed}).json()["suggestions"]] == [name]
+
+
+@pytest.mark.parametrize("q", ["corl reefs ".ljust(1000, "."), "a" * 999 + "*", "𐐨" * 999 + "*"], ids=range(3))
+def test_a_query_at_the_limit_of_length_is_answered(client, reefs, q):
+    assert client.get("/search", {"q": q}).status_code == 200
+
+
+@pytest.mark.parametrize("character", "oæﬃ台ﷲ")
+def test_the_longest_beginnings_are_answered(client, reefs, character):
+    assert client.get("/search/suggest", {"q": character * 100}).status_code == 200
+    assert client.get("/browse/titles", {"starts": character * 20}).status_code == 200
+
+
+def test_a_body_is_cited_whole_and_a_person_by_parts(client):
+    record = add("Paper", creators=["Smith and Sons, Inc.", "Silva, Ana"])
+    [item] = json.loads(client.get(f"/records/{record.public_id}/citation.json").content)
+    assert item["author"] == [{"literal": "Smith and Sons, Inc."}, {"family": "Silva", "given": "Ana"}]
+
+
 def test_the_advanced_form_writes_a_query(client, reefs):
     form = {"every": "warm", "phrase": 'coral "reefs', "some": 'sea OR "salt water"', "none": "fish eel"}
     response = client.get("/search/advanced", form | {"creator": "Anna Müller", "year_from": 2000, "language": "eng"})
@@ -275,6 +301,18 @@ def test_without_an_index_search_says_so_and_records_still_open(client, reefs):
     assert [client.get(url).status_code for url in ("/", f"/records/{reefs.public_id}")] == [200, 200]
 
 
+def test_a_fault_of_ours_gets_a_page_that_keeps_its_cause_back(client, monkeypatch):
+    monkeypatch.setattr("search.views.results.search", lambda *arguments: {}["secret"])
+    client.raise_request_exception = False
+    text = page_at(client, "/search", 500).text_content()
+    assert "Something went wrong" in text
+    assert "secret" not in text
+
+
+def test_the_advanced_form_says_when_a_field_is_too_long(client):
+    assert "at most 1000 characters" in page_at(client, "/search/advanced", title="a " * 600).text_content()
+
+
 def test_a_search_past_a_limit_is_refused_politely_and_kept_in_the_box(client):
     page = page_at(client, "/search", 400, q="(" * 500)
     assert "at most 10 levels" in page.text_content()
@@ -285,6 +323,7 @@ SYNTAX = st.sampled_from(
     [
         *("AND", "OR", "NOT", "title:", "year:", "doi:", "language:", "repository:", "creator:", "10.1000/", "http://"),
         *("coral", "reefs", "corla", "co*", "珊瑚", "2020", "..", "978026237325", "ı", "ſubject:", "\u0301", "\x00"),
+        *("ISBN ", "0378-5955", " -fish", "الم", "𐐨" * 300, "ﬃ" * 400),
         *'()"*:- ',
         *"    ",
     ]
@@ -304,3 +343,4 @@ def test_no_query_gives_a_server_error(client, reefs, q, others):
     for url in ("/search", "/api/v1/search", "/search/suggest", "/search/feed.atom"):
         assert client.get(url, {"q": q, **others}).status_code in (200, 400)
     assert client.get("/browse/creators", {"starts": q[:20]}).status_code == 200
+    assert client.get("/search/advanced", {"every": q, "title": q}, follow=True).status_code in (200, 400)

@@ -1,9 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from search.forms import SearchForm
 from search.indexer import catch_up
+from search.query.parser import parse, self_contained
+from search.query.tree import And, Value
 from search.service import IndexUnavailable
 from search.text import fold, needs_folding
 from tests.factories import delete_record
@@ -25,7 +27,7 @@ def library():
         type="book",
         access="open",
         doi="10.1000/reef(2020)1",
-        identifiers=["isbn:9780262373258"],
+        identifiers=["isbn:9780262373258", "issn:0378-5955", "arxiv:2001.01234"],
     )
     add("A sea of red coral", "north", creators=["Okafor, Ben"], year=2020, date="2020-11-02", languages=["deu"])
     add("Desert soils", "north", abstract="Far from any reef.", year=1999, date="1999", languages=["eng", "fra"])
@@ -66,6 +68,16 @@ def test_queries_match_what_their_syntax_says(library):
         "978-0-262-37325-8": {REEFS},
         '((coral "sea AND': {REEFS, SEA},
         "?!": set(),
+        "ISBN 0 262 37325 4": {REEFS},
+        "ISBN-13: 978-0-262-37325-8.": {REEFS},
+        "0378-5955": {REEFS},
+        "e-ISSN 03785955": {REEFS},
+        "arXiv:2001.01234v2": {REEFS},
+        "https://doi.org/10.1000/reef(2020)1?via=mail": {REEFS},
+        "coral -sea": {NOTES},
+        "coral NOT -sea": {NOTES},
+        'coral -"red sea" -notes': {SEA},
+        "coral -sea red": {REEFS, SEA},
     }
     assert {q: set(titles(q)) for q in expected} == expected
 
@@ -80,6 +92,9 @@ def test_every_script_is_found_however_it_is_typed():
         "Ёлка": "елка",
         "हिन्दी साहित्य": "हिन्दी",
         "كِتَاب": "كتاب",
+        "المكتبة سنة ٢٠٢٠": "مكتبه 2020",
+        "تاریخ ایران": "التاريخ ايران",
+        "Sozialrecht und Sozialpolitik, Politik": "Sozialrecht und -politik",
         "Tiếng Việt": "tieng viet",
         "eﬃcient hy\xadphen": "efficient hyphen",
         "基于机器学习的方法": "機器學習",
@@ -92,6 +107,22 @@ def test_every_script_is_found_however_it_is_typed():
     add_many([{"title": title} for title in [*typed, "学习机器", "हिन्दू"]])
     catch_up()
     assert {title: titles(q) for title, q in typed.items()} == {title: [title] for title in typed}
+
+
+def test_long_and_unspaced_names_match_in_either_order():
+    names = {"van der Berg, Jan-Willem": '"Jan-Willem van der Berg"', "山田, 太郎": '"太郎 山田"'}
+    add_many([{"title": name, "creators": [name]} for name in names])
+    catch_up()
+    assert {name: titles(q) for name, q in names.items()} == {name: [name] for name in names}
+
+
+@given(
+    st.lists(st.sampled_from([*'ab ()"-', " OR ", " NOT ", " AND ", "title:", "c:", " -de", "10.1000/x"])).map("".join)
+)
+def test_a_self_contained_query_leaves_its_neighbour_alone(text):
+    assume(text.count("(") < 9)
+    tree, book = parse(f"{self_contained(text)} type:book"), Value("type", ("book",))
+    assert tree == book or (isinstance(tree, And) and book in tree.parts)
 
 
 @pytest.mark.parametrize("forms", [("study", "studies"), ("run", "running"), ("possible", "possibility")])
