@@ -58,7 +58,6 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
         )
     }
     intake = Intake(store)
-    compress = zstandard.ZstdCompressor(level=1).compress
     for public_id, (identifier, datestamp, set_specs, _, metadata, xml, about) in by_id.items():
         record_id, old_digest, old_header_digest = held.get(public_id, (None, None, None))
         sets = "\n".join(set_specs)
@@ -81,5 +80,8 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
             intake.edits.append(edit)
         else:
             intake.edits.append(Edit(public_id, identifier))
-        intake.originals.append((public_id, digest, header_digest, datestamp, sets, about, compress(xml)))
+        intake.originals.append((public_id, digest, header_digest, datestamp, sets, about, xml))
+    # In a pass of its own: taking turns, zstd and the cleaning push each other out of the processor's cache.
+    compress = zstandard.ZstdCompressor(level=1).compress
+    intake.originals = [(*row[:-1], compress(row[-1])) for row in intake.originals]
     return intake

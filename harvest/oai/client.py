@@ -35,7 +35,7 @@ LONGEST_WAIT = 120
 UNTOLD_WAIT = 12
 LIMITS = Limits()
 
-_room = Room(8_000_000)
+_room = Room(4_000_000)
 
 
 class Quirk(StrEnum):
