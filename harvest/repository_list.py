@@ -63,7 +63,7 @@ def _cells(repository: Repository) -> list[Any]:
 
 def import_list(source: str | Path | IO[bytes], dry_run: bool, max_rows: int = MAX_ROWS) -> list[Row]:
     """Adds and updates, and never removes. A row with a problem costs only itself."""
-    rows = []
+    rows: list[Row] = []
     for line, cells in read_table(source, ["base_url"]):
         if not rows:
             _refuse_misspelt(cells)

@@ -70,7 +70,7 @@ NAVIGATION = [
         ],
     },
     {
-        "title": _("Access"),
+        "title": _("Accounts"),
         "items": [
             _list(_("Users"), "person", "auth.user"),
             _list(_("Groups"), "group", "auth.group"),

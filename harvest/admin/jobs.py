@@ -15,6 +15,8 @@ from harvest.jobs import queue
 from harvest.models import Job, Repository, Retry, Worker
 
 TONES = {
+    Job.Status.ASSIGNED: "",
+    Job.Outcome.CANCELLED: "",
     Job.Status.ONGOING: "info",
     Job.Outcome.COMPLETE: "success",
     Job.Outcome.PARTIAL: "warning",
@@ -78,7 +80,7 @@ class JobAdmin(ReadOnlyAdmin):
 
     @display(description=_("time at work"))
     def duration(self, job: Job) -> str:
-        return f"{job.seconds:,.1f} s"
+        return _("%s s") % f"{job.seconds:,.1f}"
 
     @display(description=_("repairs"))
     def remedies(self, job: Job) -> str:

@@ -40,7 +40,7 @@ class EventAdmin(ReadOnlyAdmin):
     def when(self, event: Event) -> str:
         return naturaltime(event.at)
 
-    @display(description=_("kind"), label={"open": "danger"})
+    @display(description=_("kind"), label={"open": "danger", "past": ""})
     def what(self, event: Event) -> tuple[str, str]:
         return "open" if event.is_open else "past", event.get_kind_display()
 

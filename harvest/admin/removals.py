@@ -14,6 +14,7 @@ from harvest.withdrawal import decide, may_become
 
 Status = Removal.Status
 SHOWN = 25
+TONES = dict.fromkeys(Status, "") | {Status.HELD: "warning", Status.APPROVED: "info"}
 
 
 @admin.register(Removal)
@@ -40,7 +41,7 @@ class RemovalAdmin(ReadOnlyAdmin):
     def owner(self, removal: Removal) -> str:
         return link_to(removal.store.repository)
 
-    @display(description=_("status"), label={Status.HELD: "warning", Status.APPROVED: "info"})
+    @display(description=_("status"), label=TONES)
     def state(self, removal: Removal) -> tuple[str, str]:
         return removal.status, removal.get_status_display()
 

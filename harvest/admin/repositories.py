@@ -113,7 +113,9 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
         return super().render_change_form(request, context, *args, **kwargs)
 
     @display(
-        description=_("status"), ordering="status", label={ACTIVE: "success", "failing": "danger", PAUSED: "warning"}
+        description=_("status"),
+        ordering="status",
+        label={ACTIVE: "success", "failing": "danger", PAUSED: "warning", RETIRED: ""},
     )
     def state(self, repository: Repository) -> tuple[str, str]:
         if repository.status == ACTIVE and repository.failures:

@@ -604,6 +604,7 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="jobs",
                 to="harvest.worker",
+                verbose_name="worker",
             ),
         ),
         migrations.CreateModel(

@@ -83,7 +83,9 @@ class Job(models.Model):
     seconds = models.FloatField(_("seconds at work"), default=0)
 
     # The lease: it lasts while its worker is alive, and each claim raises `slices`, which fences out the last.
-    worker = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="jobs")
+    worker = models.ForeignKey(
+        Worker, models.SET_NULL, null=True, blank=True, related_name="jobs", verbose_name=_("worker")
+    )
     slices = models.PositiveIntegerField(_("slices"), default=0)
     # The host and port that it asks, or "" if it asks none.
     endpoint = models.CharField(max_length=300, blank=True)
