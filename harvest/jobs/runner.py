@@ -27,15 +27,15 @@ _RESTING = Q(kind__in=[Job.HARVEST, Job.SWEEP]) & ~Q(repository__status=Reposito
 
 
 class Runner:
-    def __init__(self, worker: Worker, jobs: QuerySet[Job]) -> None:
+    def __init__(self, worker: Worker, jobs: QuerySet[Job], slots: int) -> None:
         self.worker = worker
         self.running: dict[Future[str | None], Lease] = {}
-        self._jobs = jobs
+        self._jobs, self._slots = jobs, slots
         self._threads = ThreadPoolExecutor(NETWORK_SLOTS + LOCAL_SLOTS, thread_name_prefix="job")
 
     def claim(self) -> None:
         reclaim()
-        for kinds, slots in (_kinds(asking=True), NETWORK_SLOTS), (_kinds(asking=False), LOCAL_SLOTS):
+        for kinds, slots in (_kinds(asking=True), self._slots), (_kinds(asking=False), LOCAL_SLOTS):
             free = slots - sum(lease.job.kind in kinds for lease in self.running.values())
             taken = set()
             for job in self._claimable().filter(kind__in=kinds)[: 4 * free]:
@@ -86,22 +86,24 @@ class Runner:
 
 
 @contextmanager
-def running(jobs: QuerySet[Job]) -> Iterator[Runner]:
+def running(jobs: QuerySet[Job], slots: int = NETWORK_SLOTS) -> Iterator[Runner]:
     with registered(Worker.Role.RUNNER) as worker:
-        runner = Runner(worker, jobs)
+        runner = Runner(worker, jobs, slots)
         try:
             yield runner
         finally:
             runner.stop()
 
 
-def run_until_closed(jobs: Collection[Job], report: Callable[[list[Job]], None] | None = None) -> list[Job]:
+def run_until_closed(
+    jobs: Collection[Job], report: Callable[[list[Job]], None] | None = None, slots: int = NETWORK_SLOTS
+) -> list[Job]:
     """Runs jobs here, or waits while another worker does, and returns them as they end.
 
     It does not wait for one that is paused, or that its repository has put off.
     """
     ours = Job.objects.filter(pk__in=[job.pk for job in jobs]).select_related("repository").order_by("pk")
-    with running(ours) as runner:
+    with running(ours, slots) as runner:
         while runner.running or ours.open().exclude(_RESTING).filter(not_before__lte=timezone.now()).exists():
             runner.claim()
             runner.tend()

@@ -1,22 +1,24 @@
-import multiprocessing
+import math
 import os
-import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from multiprocessing.connection import Connection
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import Error, connections
+from django.db import Error
 from django.utils import timezone
 
 from harvest.harvesting.requests import request_harvest
-from harvest.jobs.runner import run_until_closed
+from harvest.jobs.runner import NETWORK_SLOTS, run_until_closed
 from harvest.management.choosing import repositories_named
 from harvest.models import Job, Repository
 from harvest.notices.delivery import deliver
 from sp_portal.progress import progress_display, summary
+from sp_portal.sidework import beside
+
+MAX_RUNNERS = 4
+JOBS_A_RUNNER = 8
 
 
 class Command(BaseCommand):
@@ -39,8 +41,7 @@ class Command(BaseCommand):
             self.stdout.write("There is no repository to harvest. Register one with add_repository.")
             return
         try:
-            with _indexing():
-                jobs = self._harvest(repositories, options["full"])
+            jobs = self._harvest(repositories, options["full"])
             deliver()
         except KeyboardInterrupt:
             raise CommandError("Stopped. The next harvest goes on from here.", returncode=130) from None
@@ -51,60 +52,50 @@ class Command(BaseCommand):
 
     def _harvest(self, repositories: list[Repository], sweep: bool) -> list[Job]:
         asked_at = timezone.now()
-        jobs = self._run(repositories, sweep)
-        # A job that began before this command knows nothing of the latest changes.
-        stale = [job for job in jobs if job.status == Job.Status.DONE and job.started_at and job.started_at < asked_at]
-        fresh = self._run([job.repository for job in stale if job.repository], sweep=False)
+        jobs = _request(repositories, sweep)
+        # One process can keep only one core busy with cleaning.
+        runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
+        slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
+        with beside(_index, *[partial(_help, jobs, slots)] * (runners - 1)) as (indexer, *_):
+            jobs = self._run(jobs, slots)
+            # A job that began before this command knows nothing of the latest changes.
+            stale = [job for job in jobs if job.status == Job.Status.DONE and (job.started_at or asked_at) < asked_at]
+            fresh = self._run(_request([job.repository for job in stale if job.repository]), NETWORK_SLOTS)
+        if indexer.exitcode:
+            _index_here()
         return [job for job in jobs if job not in stale] + fresh
 
-    def _run(self, repositories: list[Repository], sweep: bool) -> list[Job]:
-        jobs = [job for repository in repositories if (job := request_harvest(repository, sweep))]
+    def _run(self, jobs: list[Job], slots: int) -> list[Job]:
         if jobs:
             with progress_display() as report:
-                jobs = run_until_closed(jobs, report)
+                jobs = run_until_closed(jobs, report, slots)
         for job in jobs:
             (self.stdout if job.outcome == Job.Outcome.COMPLETE else self.stderr).write(summary(job))
         return jobs
 
 
-@contextmanager
-def _indexing() -> Iterator[None]:
-    """Indexes in a second process while the block runs, and then waits for the index to catch up."""
-    connections.close_all()  # they must not cross a fork
-    done, say_done = multiprocessing.Pipe(duplex=False)
-    indexer = multiprocessing.get_context("fork").Process(target=_index, args=(done, say_done))
-    indexer.start()
-    try:
-        yield
-    except BaseException:
-        indexer.kill()  # the log keeps what it has not indexed
-        raise
-    finally:
-        say_done.close()
-        indexer.join()
-    if indexer.exitcode:
-        from search.indexer import IndexingFailed, catch_up
-
-        try:
-            catch_up()
-        except IndexingFailed as error:
-            raise CommandError(f"The records are stored, but not yet searchable. {error}") from None
+def _request(repositories: list[Repository], sweep: bool = False) -> list[Job]:
+    return [job for repository in repositories if (job := request_harvest(repository, sweep))]
 
 
-def _index(done: Connection, say_done: Connection) -> None:
+def _help(jobs: list[Job], slots: int, _: threading.Event) -> None:
+    with suppress(Error):  # the command meets it too, and reports it
+        run_until_closed(jobs, slots=slots)
+
+
+def _index(stop: threading.Event) -> None:
     from search.indexer import IndexingFailed, follow
 
-    say_done.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    stop = threading.Event()
-
-    def await_the_end() -> None:
-        done.poll(None)  # the pipe also closes if the command is killed
-        stop.set()
-
-    threading.Thread(target=await_the_end, daemon=True).start()
     try:
         follow(stop)
     except IndexingFailed:
         os._exit(1)
-    os._exit(0)
+
+
+def _index_here() -> None:
+    from search.indexer import IndexingFailed, catch_up
+
+    try:
+        catch_up()
+    except IndexingFailed as error:
+        raise CommandError(f"The records are stored, but not yet searchable. {error}") from None
