@@ -31,8 +31,9 @@ def described(record):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("prefix", ["oai_dc", "sp_record"])
 def test_a_portal_that_harvests_ours_ends_equal_with_nested_provenance(
-    live_server, oai, repository, tmp_path, monkeypatch
+    live_server, oai, repository, tmp_path, monkeypatch, prefix
 ):
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     environment["SP_PORTAL_HOME"] = str(tmp_path / "downstream")
@@ -52,7 +53,7 @@ def test_a_portal_that_harvests_ours_ends_equal_with_nested_provenance(
     monkeypatch.setattr(lists, "PAGE_SIZE", 4)
     rich = make_record(repository, **RICH)
     edited, deleted, *_ = make_records(repository, 10, language="de", type="Dissertation", date="3 May 1999")
-    downstream("add_repository", f"{live_server.url}/oai", "--slug", "upstream")
+    downstream("add_repository", f"{live_server.url}/oai", "--slug", "upstream", "--format", prefix)
     assert len(harvest_and_compare()) == 11
 
     make_record(repository, edited.oai_identifier, title="Edited", language="fr")

@@ -4,10 +4,12 @@ import stat
 import subprocess
 import threading
 import time
+from contextlib import ExitStack
 
 import pytest
 
-from sp_portal.samples.provider import dublin_core
+from sp_portal.samples.provider import SampleRepository, dublin_core
+from sp_portal.samples.server import SampleServer
 from tests.harvest.source import Source, offset
 from tests.installation import eventually
 
@@ -118,3 +120,16 @@ def test_the_demo_is_searchable_and_leaves_the_installation_alone(portal):
     assert {hit["repository"] for hit in found["results"]} == {"marine"}
     assert demo.wait(30) == 0
     assert not portal.home.exists()
+
+
+def test_many_repositories_are_shared_among_processes(portal, tmp_path):
+    with ExitStack() as stack:
+        sources = [
+            Source(stack.enter_context(SampleServer(SampleRepository(page_size=10)))).fill(25) for _ in range(20)
+        ]
+        (tmp_path / "list.csv").write_text("\n".join(["base_url", *(source.server.url for source in sources)]))
+        portal.run("import_repositories", str(tmp_path / "list.csv"))
+
+        assert portal.run("harvest", "--all").stdout.count("complete. 25 listed, 25 added") == 20
+    assert {len(source.asked("ListRecords")) for source in sources} == {3}
+    assert portal.processes() == []

@@ -9,6 +9,7 @@ from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 from msgspec.structs import asdict
 
+from harvest.metadata.coar import ACCESS
 from harvest.metadata.description import Description
 from harvest.metadata.languages import language_name
 
@@ -50,6 +51,8 @@ def shown(description: Description) -> dict[str, list[str]]:
     """The fields that have a value, by label."""
     fields = asdict(description)
     fields["orcids"] = [f"{name}: {orcid}" for name, orcid in description.orcids.items()]
+    fields["type"] = description.type and gettext(description.type)
+    fields["access"] = description.access and gettext(ACCESS[description.access].label)
     pattern = gettext("%s, detected from the text") if description.is_language_detected else "%s"
     fields["languages"] = [
         pattern % f"{language_name(code, get_language())} ({code})" for code in description.languages
