@@ -57,12 +57,14 @@ def _learn_from(job: Job, now: datetime) -> None:
 
 def _changes(repository: Repository, position: int, until: datetime) -> tuple[list[float], int]:
     """The newest datestamps of records that changed at the source after a log position, and the new position."""
-    records = Record.objects.filter(repository=repository, last_change__gt=position, changed_at__lte=until)
-    newest = records.aggregate(number=Max("last_change"))["number"]
+    records = Record.objects.filter(repository=repository, last_change__gt=position)
+    # Not only each record's last change: joining a collection, say, may have followed the harvest's.
+    changes = Change.objects.filter(record__in=records.values("pk"), id__gt=position, at__lte=until)
+    newest = changes.aggregate(number=Max("id"))["number"]
     if newest is None:
         return [], position
     datestamps = (
-        Change.objects.filter(id__in=records.values("last_change"), cause__in=AT_THE_SOURCE)
+        changes.filter(cause__in=AT_THE_SOURCE)
         .values_list("record__source_datestamp", flat=True)
         .distinct()
         .order_by("-record__source_datestamp")

@@ -146,3 +146,14 @@ def test_downtime_causes_no_stampede():
         tick(later(days=5, minutes=minute))
         sizes.append(len(queued()))
     assert sizes == [LEAST_A_TICK, 2 * LEAST_A_TICK, 25]
+
+
+def test_joining_a_collection_does_not_hide_what_a_harvest_found():
+    repository = make_repository(granularity="YYYY-MM-DDThh:mm:ssZ")
+    finish_harvest(repository, hours_ago(0, 6, 12))
+    edits = [Edit(record.public_id, record.oai_identifier) for record in repository.records.all()]
+    write_records(repository, edits, Change.Cause.COLLECTION)
+
+    tick()
+
+    assert Plan.objects.get().u == pytest.approx(6 * HOUR, rel=0.05)
