@@ -25,6 +25,8 @@ _DEPOSIT_LOG = re.compile(
     r"Made available in DSpace on |(?:Submitted|Approved for entry into archive|Rejected) by .{1,200}@"
 )
 _DEWEY_LABEL = re.compile(r"^(?:info:eu-repo/classification/ddc/|ddc[: ]+|\((?:\w+=)?ddc[\w-]*\) ?)(?=\w)")
+# Catalogues end a heading with one, which would make "Business." a second subject. Abbreviations keep theirs.
+_FULL_STOP = re.compile(r"\.(?<=[a-z]{5}\.)$| \.$")
 _dewey = Memo(lambda subject: _DEWEY_LABEL.sub("DDC ", subject))
 
 
@@ -94,6 +96,8 @@ def _subjects(subjects: list[str]) -> list[str]:
     if ";" in joined or "；" in joined:
         parts = ";".join(subjects).replace("；", ";").split(";")
         subjects = [subject for part in parts if (subject := part.strip())]
+    if ".|" in joined or joined.endswith("."):
+        subjects = [_FULL_STOP.sub("", subject) if subject[-1] == "." else subject for subject in subjects]
     if "ddc" in joined:
         subjects = [_dewey[subject] if "ddc" in subject else subject for subject in subjects]
     return distinct(subjects)
