@@ -8,6 +8,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 # SQLite takes 32,766 parameters in a statement.
 ROWS_A_STATEMENT = 500
+_PLAINER: dict[type, type] = {bool: int, bytes: bytearray}
 
 
 def upsert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ...]], key: str = "") -> None:
@@ -24,7 +25,7 @@ def upsert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ..
             cursor.execute(
                 f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) "
                 f"VALUES {','.join([placeholder] * len(batch))} {conflict}",
-                list(chain.from_iterable(batch)),
+                _parameters(batch),
             )
 
 
@@ -44,11 +45,21 @@ def update(model: type[models.Model], values: dict[str, Any], **where: Any) -> i
 def select_in(sql: str, values: Sequence[Any], *leading: Any) -> list[tuple[Any, ...]]:
     """Runs `sql`, which ends in `IN`, for all `values`. `leading` are its other parameters."""
     rows: list[tuple[Any, ...]] = []
-    with connection.cursor() as cursor:
-        for batch in batches(values):
+    for batch in batches(values):
+        with connection.cursor() as cursor:
             cursor.execute(f"{sql} {_placeholders(len(batch))}", [*leading, *batch])
             rows += cursor.fetchall()
     return rows
+
+
+def _parameters(rows: Sequence[tuple[Any, ...]]) -> list[Any]:
+    parameters, width = list(chain.from_iterable(rows)), len(rows[0])
+    if connection.vendor == "sqlite":
+        # For a bool or bytes, the driver searches in vain for an adapter, at twenty times the cost of an int.
+        for column, value in enumerate(rows[0]):
+            if (plain := _PLAINER.get(type(value))) and None not in (values := parameters[column::width]):
+                parameters[column::width] = map(plain, values)
+    return parameters
 
 
 def _placeholders(count: int) -> str:

@@ -27,6 +27,15 @@ class Intake:
     record_ids: dict[str, int] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)  # by OAI identifier
 
+    _compressed: list[bytes] = field(default_factory=list)
+
+    def compress(self) -> list[bytes]:
+        if self.originals and not self._compressed:
+            # One call for the page, during which other threads have the GIL.
+            frames = zstandard.ZstdCompressor(level=1).multi_compress_to_buffer([row[-1] for row in self.originals])
+            self._compressed = [frames[number].tobytes() for number in range(len(self.originals))]
+        return self._compressed
+
     def write(self, job: Job | None = None) -> Written:
         """Call inside a transaction."""
         cause = Change.Cause.HARVEST if self.store.is_primary else Change.Cause.OTHER_FORMAT
@@ -38,14 +47,21 @@ class Intake:
         upsert(
             Original,
             "record_id store_id is_deleted digest header_digest datestamp sets about compressed",
-            [(ids[row[0]], self.store.pk, False, *row[1:]) for row in self.originals if row[0] not in written.erased],
+            [
+                (ids[row[0]], self.store.pk, False, *row[1:-1], xml)
+                for row, xml in zip(self.originals, self.compress(), strict=True)
+                if row[0] not in written.erased
+            ],
             key="record_id store_id",
         )
         return written
 
 
-def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
-    """`items` are live and have metadata. One that the store already holds costs a hash and no more."""
+def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner, are_new: bool = False) -> Intake:
+    """`items` are live and have metadata. One that the store already holds costs a hash and no more.
+
+    If the caller knows that they `are_new` to the store, the database is not asked.
+    """
     slug = store.repository.slug
     by_id = {Record.public_id_for(slug, item.identifier): item for item in items}
     held = {
@@ -53,7 +69,7 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
         for row in select_in(
             "SELECT r.public_id, r.id, o.digest, o.header_digest FROM harvest_record r JOIN harvest_original o "
             "ON o.record_id = r.id AND o.store_id = %s AND NOT o.is_deleted WHERE r.public_id IN",
-            list(by_id),
+            [] if are_new else list(by_id),
             store.pk,
         )
     }
@@ -81,7 +97,4 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner) -> Intake:
         else:
             intake.edits.append(Edit(public_id, identifier))
         intake.originals.append((public_id, digest, header_digest, datestamp, sets, about, xml))
-    # In a pass of its own: taking turns, zstd and the cleaning push each other out of the processor's cache.
-    compress = zstandard.ZstdCompressor(level=1).compress
-    intake.originals = [(*row[:-1], compress(row[-1])) for row in intake.originals]
     return intake

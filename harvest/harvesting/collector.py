@@ -1,14 +1,14 @@
 """Brings one store's records in: the lists, then the records left for retry."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 import msgspec
 
 from harvest.harvesting import desk
-from harvest.harvesting.ledger import Ledger, Snapshot
+from harvest.harvesting.ledger import Ledger, Page, Snapshot
 from harvest.harvesting.progress import Progress, Stage
 from harvest.jobs.lease import Lease
 from harvest.models import Store
@@ -19,6 +19,8 @@ from harvest.oai.seen import Seen
 
 # Each harvest retries until this many have failed again, the longest untried first.
 RETRIES_THAT_MAY_FAIL = 10
+# So that neither the requests nor the desk stand still when the other falters.
+PAGES_AHEAD = 16
 
 T = TypeVar("T")
 
@@ -30,7 +32,7 @@ class Collector:
         self.lease, self.client, self.store, self.progress = lease, client, store, progress
         self.ledger = desk.call(Ledger, lease, store)
         self.had = desk.call(self.ledger.seen) if store.checkpoint else Seen()
-        self._writing: Future[None] | None = None
+        self._writing: deque[Future[None]] = deque()
         self._repairs = Counter(lease.job.repairs)
         self._counts = {name: getattr(lease.job, name) for name in ("requests", "received", "expected")}
 
@@ -80,10 +82,18 @@ class Collector:
 
     def write(self, batch: Batch) -> None:
         """Returns at once, so that the next request overlaps the writing."""
-        self._await_writing()
+        # A first harvest needs nothing from the database, so it cleans here while the desk writes.
+        page = self.ledger.prepare(batch, are_new=True) if self.progress.is_first and batch.is_new else batch
+        self._await_writing(leaving=PAGES_AHEAD - 1)
         give_back = self.client.hand_over()
-        self._writing = desk.submit(self.ledger.write, batch, self.snapshot())
-        self._writing.add_done_callback(lambda _: give_back())
+        earlier = self._writing[-1] if self._writing else None
+        self._writing.append(writing := desk.submit(self._write_after, earlier, page, self.snapshot()))
+        writing.add_done_callback(lambda _: give_back())
+
+    def _write_after(self, earlier: Future[None] | None, page: Page | Batch, snapshot: Snapshot) -> None:
+        if earlier:
+            earlier.result()  # if that page failed, this one's checkpoint would skip it
+        self.ledger.write(page if isinstance(page, Page) else self.ledger.prepare(page), snapshot)
 
     def read(self, work: Callable[..., T], *arguments: Any) -> T:
         self._await_writing()
@@ -120,10 +130,12 @@ class Collector:
             self._counts["received"] = progress.listed + listed
             self._counts["expected"] = progress.listed + state.expected if state.expected else None
 
-    def _await_writing(self) -> None:
-        writing, self._writing = self._writing, None
-        if writing:
-            writing.result()
+    def _await_writing(self, leaving: int = 0) -> None:
+        while len(self._writing) > leaving:
+            if error := self._writing.popleft().exception():
+                wait(self._writing)
+                self._writing.clear()
+                raise error
 
     def snapshot(self) -> Snapshot:
         client = self.client

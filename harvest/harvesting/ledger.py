@@ -1,12 +1,12 @@
 """Writes what the harvest of one store brings, each batch in one transaction with its checkpoint.
 
-All of it runs on the desk's thread.
+All but `prepare` runs on the desk's thread.
 """
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
@@ -35,6 +35,17 @@ class Snapshot:
     quirks: list[str]
 
 
+class Page(NamedTuple):
+    """A batch, cleaned and ready to be written."""
+
+    serial: int
+    keys: list[int]
+    prepared: intake.Intake
+    live: list[str]
+    deleted: list[str]
+    failures: dict[str, str]
+
+
 class Ledger:
     def __init__(self, lease: Lease, store: Store) -> None:
         self.lease, self.store = lease, store
@@ -44,24 +55,30 @@ class Ledger:
         self.has_retries = store.retries.exists()
         self.has_absences = store.absences.exists()
 
-    def write(self, batch: Batch, snapshot: Snapshot) -> None:
-        store, job = self.store, self.lease.job
+    def prepare(self, batch: Batch, are_new: bool = False) -> Page:
+        """For records that `are_new` to the store, any thread may do this."""
         storable, deleted, failures = _sorted_out(batch)
         with page_turn:
-            prepared = intake.prepare(store, self._echoes.without(storable), self._cleaner)
-        failures |= prepared.failures
+            prepared = intake.prepare(self.store, self._echoes.without(storable), self._cleaner, are_new)
+        live = [item.identifier for item in storable]
+        return Page(batch.serial, batch.keys, prepared, live, deleted, failures | prepared.failures)
+
+    def write(self, page: Page, snapshot: Snapshot) -> None:
+        store, job = self.store, self.lease.job
+        serial, keys, prepared, live, deleted, failures = page
+        prepared.compress()  # before the write lock is taken
         with self.lease.commit():
             kinds = prepared.write(job).kinds
             job.added += kinds[Change.Kind.ADDED] + kinds[Change.Kind.RESTORED]
             job.updated += kinds[Change.Kind.UPDATED] if store.is_primary else 0
-            if batch.keys or deleted:
-                row = store.pk, snapshot.checkpoint.get("listing", 0), batch.serial, pack(batch.keys)
+            if keys or deleted:
+                row = store.pk, snapshot.checkpoint.get("listing", 0), serial, pack(keys)
                 upsert(
                     Sighting, "store_id listing serial packed deleted", [(*row, json.dumps(deleted) if deleted else "")]
                 )
-            self._update_retries([item.identifier for item in storable] + deleted, failures)
+            self._update_retries(live + deleted, failures)
             if self.has_absences:
-                for public_ids in batches(self.public_ids([*(item.identifier for item in storable), *failures])):
+                for public_ids in batches(self.public_ids([*live, *failures])):
                     originals = store.originals.filter(record__public_id__in=public_ids).values_list("pk", flat=True)
                     store.absences.filter(original__in=list(originals)).delete()
             self.save(snapshot)

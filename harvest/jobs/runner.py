@@ -1,6 +1,7 @@
 """Runs many jobs at once on threads. Harvests mostly wait, and a process for each would not fit in memory."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -35,6 +36,8 @@ class Runner:
 
     def claim(self) -> None:
         reclaim()
+        if not self._jobs.filter(status=Job.Status.ASSIGNED).exists():
+            return
         for kinds, slots in (_kinds(asking=True), self._slots), (_kinds(asking=False), LOCAL_SLOTS):
             free = slots - sum(lease.job.kind in kinds for lease in self.running.values())
             taken = set()
@@ -87,6 +90,8 @@ class Runner:
 
 @contextmanager
 def running(jobs: QuerySet[Job], slots: int = NETWORK_SLOTS) -> Iterator[Runner]:
+    # The desk needs the GIL for a moment after each statement, and by default would wait 5 ms for it.
+    sys.setswitchinterval(0.0003)
     with registered(Worker.Role.RUNNER) as worker:
         runner = Runner(worker, jobs, slots)
         try:
@@ -105,7 +110,8 @@ def run_until_closed(
     ours = Job.objects.filter(pk__in=[job.pk for job in jobs]).select_related("repository").order_by("pk")
     with running(ours, slots) as runner:
         while runner.running or ours.open().exclude(_RESTING).filter(not_before__lte=timezone.now()).exists():
-            runner.claim()
+            if len(runner.running) < len(jobs):
+                runner.claim()
             runner.tend()
             if report:
                 report(list(ours.all()))

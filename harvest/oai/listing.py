@@ -88,6 +88,7 @@ class Batch:
     keys: list[int] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # by identifier
+    is_new: bool = False  # no earlier batch of this harvest named any of its records
 
 
 def fetch(client: Client, identifier: str, prefix: str) -> Batch:
@@ -145,6 +146,7 @@ class Listing:
             yield from self._fetch_singly(query, items)
             batch.items = [item for item in items if item.is_deleted or not item.identifier]
         self._count(query, items, keys, size)
+        batch.is_new = self.had.add(keys) == len(keys)
         query.token = token
         if not token:
             self._judge(query)
@@ -183,7 +185,6 @@ class Listing:
             self.state.expected = query.expected
         query.received += len(keys)
         query.new += self.listed.add(keys)
-        self.had.add(keys)
         if self.current.add(keys):
             query.empty_pages = query.repeated_pages = 0
         elif keys:
