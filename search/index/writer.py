@@ -12,7 +12,7 @@ from search.index import folders
 from search.index.engine import create_index, open_index
 from search.index.folders import Progress
 
-BATCH = 1000
+BATCH = 250
 HEAP_BYTES = 128_000_000
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
 COMMIT_SECONDS = 3.4

@@ -86,6 +86,8 @@ def _help(jobs: list[Job], slots: int, _: threading.Event) -> None:
 def _index(stop: threading.Event) -> None:
     from search.indexer import IndexingFailed, follow
 
+    os.nice(5)  # it can catch up in the harvest's pauses, and the harvest cannot in ours
+
     try:
         follow(stop)
     except IndexingFailed:
