@@ -11,7 +11,6 @@ import multiprocessing
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -24,9 +23,9 @@ import psutil
 from sickle import Sickle
 
 from benchmarks.corpus import corpus_repositories
+from benchmarks.published import MANAGE
 from sp_portal.samples.server import Reply, Request, SampleServer
 
-MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 SEARCH = "from django.test import Client; print(Client(SERVER_NAME='localhost').get('/api/v1/search').text)"
 
 

@@ -30,7 +30,7 @@ def upsert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ..
 
 
 def update(model: type[models.Model], values: dict[str, Any], **where: Any) -> int:
-    """Like `filter(**where).update(**values)` on plain fields, at a fifth of the cost."""
+    """Like `filter(**where).update(**values)` on plain fields, without building a query for every page."""
     fields: dict[str, Any] = {name: model._meta.get_field(name) for name in values}
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:

@@ -1,7 +1,7 @@
 import threading
 from collections.abc import Callable
 
-# Held for work on a whole page. lxml and zstd let go of the GIL for each record, and two threads at such work
+# Held for work on a whole page. lxml and SQLite let go of the GIL for each record, and two threads at such work
 # spend more on passing it back and forth than they gain.
 page_turn = threading.Lock()
 
