@@ -9,6 +9,9 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("dashboard/", include("harvest.scheduling.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
+    path("", include("sp_portal.accounts.urls")),
+    path("", include("sp_portal.operations.urls")),
+    path("", include("community.urls")),
     path("", include("publish.urls")),
     path("", include("search.urls")),
 ]

@@ -1,24 +1,21 @@
 """Feeds one generation of the index from the change log."""
 
-import logging
 import time
 
 import msgspec
-from django.db import connection
 
-from harvest.models import Change, LogHead, Record
-from search.documents import VERSION, document
+from harvest.models import Change, LogHead
+from search.documents import VERSION
+from search.feed import next_batch
 from search.index import folders
 from search.index.engine import create_index, open_index
 from search.index.folders import Progress
 
-BATCH = 250
 HEAP_BYTES = 128_000_000
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
 COMMIT_SECONDS = 3.4
 MANY_SEGMENTS = 24
 
-logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -64,30 +61,13 @@ class Feed:
         if head <= self.read_until:
             return False
         self.waiting_since = self.waiting_since or last_look
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT r.last_change, r.id, r.status, r.encoded,"
-                " (SELECT slug FROM harvest_repository WHERE id = r.repository_id)"
-                " FROM harvest_record r WHERE r.last_change > %s ORDER BY r.last_change LIMIT %s",
-                [self.read_until, BATCH],
-            )
-            rows = cursor.fetchall()
-        # A record's id is the number of its first change, so one with a higher id than this is not in the index.
-        known_until = max(self.read_until, self.unsure_until)
-        add, live = self.writer.add_json, Record.Status.LIVE.value
-        for _, record_id, status, encoded, slug in rows:
-            if record_id <= known_until:
-                self.writer.delete_documents_by_term("id", record_id)
-            if status == live:
-                try:
-                    add(_encode(document(record_id, slug, bytes(encoded))).decode())
-                except msgspec.DecodeError as error:  # one damaged row must not hold up all the others
-                    logger.error("Record %s cannot be read, and is left out of the index: %s", record_id, error)
-        if len(rows) == BATCH:
-            self.read_until = rows[-1][0]
-            return True
-        self.read_until = max(head, rows[-1][0] if rows else 0)
-        return False
+        batch = next_batch(self.read_until, max(self.read_until, self.unsure_until), head)
+        for outdated in batch.outdated:
+            self.writer.delete_documents_by_term("id", outdated)
+        for fields in batch.documents:
+            self.writer.add_json(_encode(fields).decode())
+        self.read_until = batch.position
+        return batch.has_more
 
     def has_waited(self, seconds: float) -> bool:
         return self.waiting_since is not None and time.monotonic() - self.waiting_since >= seconds

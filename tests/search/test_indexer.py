@@ -68,7 +68,7 @@ def test_a_commit_whose_note_was_lost_doubles_nothing():
 
 
 def test_a_record_edited_between_two_batches_of_one_commit_is_held_once(monkeypatch):
-    monkeypatch.setattr(writer, "BATCH", 2)
+    monkeypatch.setattr("search.feed.BATCH", 2)
     add_many([{"title": "Old"}] * 5)
     with Candidate() as candidate:
         candidate.step()
@@ -122,7 +122,7 @@ def test_an_outdated_index_serves_until_its_successor_is_whole(monkeypatch):
     catch_up()
     old = folders.read_progress()
     folders.write_progress(folders.Progress(old.generation, version=0, position=old.position, at=old.at))
-    monkeypatch.setattr(writer, "BATCH", 2)
+    monkeypatch.setattr("search.feed.BATCH", 2)
     monkeypatch.setattr(indexer, "SURVEY_SECONDS", 0)
     totals = []
     with Candidate() as candidate:
@@ -238,7 +238,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(monkeypatch):
 @pytest.mark.slow
 @in_processes
 def test_indexers_killed_at_random_moments_lose_and_double_nothing(monkeypatch):
-    monkeypatch.setattr(writer, "BATCH", 20)
+    monkeypatch.setattr("search.feed.BATCH", 20)
     monkeypatch.setattr(indexer, "COMMIT_SECONDS", 0)
     chance, expected = random.Random(1), {}
     for round_ in range(16):

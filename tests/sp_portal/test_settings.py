@@ -26,7 +26,8 @@ def test_the_migrations_match_the_models():
 
 
 def test_every_setting_is_documented():
-    used = set(re.findall(r'env\.\w+\("([A-Z_]+)"', (ROOT / "sp_portal/settings.py").read_text())) - {"SP_PORTAL_DEMO"}
+    source = "".join(path.read_text() for path in (ROOT / "sp_portal/settings").glob("*.py"))
+    used = set(re.findall(r'env\.\w+\("([A-Z_]+)"', source)) - {"SP_PORTAL_DEMO"}
 
     assert {name for name in used if f"`{name}`" not in (ROOT / "docs/settings.md").read_text()} == set()
 

@@ -1,0 +1,18 @@
+from urllib.parse import urlsplit
+
+from sp_portal.home import secret_key
+from sp_portal.settings.site import HOME, PROXIES, SITE_URL, env
+
+SECRET_KEY = secret_key(HOME)
+DEBUG = env.bool("SP_PORTAL_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if SITE_URL:
+    _public = urlsplit(SITE_URL)
+    ALLOWED_HOSTS.append(_public.hostname or "")
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+GUARD_MIDDLEWARE: list[str] = []
