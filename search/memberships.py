@@ -1,16 +1,14 @@
 """Keeps the stored members of each collection in step with its query. The indexer calls it after each commit."""
 
-from collections import defaultdict
-
 from django.db import transaction
 
-from harvest.bulk import batches, upsert
-from harvest.models import Change, LogHead, Record, Repository
-from harvest.records import Edit, write_records
+from harvest.bulk import upsert
+from harvest.models import Change, LogHead, Record
 from search.index.reader import Snapshot, snapshot
 from search.models import Collection, Membership
 from search.query.parser import saved_query
 from search.query.tree import Value, all_of
+from search.renewal import renew
 
 BATCH = 1000
 
@@ -19,7 +17,7 @@ def settle() -> bool:
     """Does one batch of the work, and says whether that was all."""
     if orphans := list(Membership.objects.filter(collection=None).values_list("pk", "record")[:BATCH]):
         with transaction.atomic():
-            _renew([record for _, record in orphans])
+            renew([record for _, record in orphans], Change.Cause.COLLECTION)
             Membership.objects.filter(pk__in=[pk for pk, _ in orphans]).delete()
         return False
     if not (collections := list(Collection.objects.all())):
@@ -56,14 +54,4 @@ def _advance(collection: Collection, index: Snapshot) -> None:
             moved = sorted(matches ^ members)
             rows = [(collection.pk, record, record in matches) for record in moved]
             upsert(Membership, "collection_id record_id is_current", rows, key="collection_id record_id")
-            _renew(moved)
-
-
-def _renew(record_ids: list[int]) -> None:
-    edits = defaultdict(list)
-    records = Record.objects.filter(pk__in=record_ids)
-    for holder, public_id, identifier in records.values_list("repository", "public_id", "oai_identifier"):
-        edits[holder].append(Edit(public_id, identifier))
-    for repository in Repository.objects.filter(pk__in=edits):
-        for page in batches(edits[repository.pk]):
-            write_records(repository, page, Change.Cause.COLLECTION)
+            renew(moved, Change.Cause.COLLECTION)
