@@ -61,7 +61,7 @@ class Reader(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="reader")
     frequency = models.CharField(_("how often"), max_length=10, choices=Frequency, default=Frequency.NEVER)
     language = models.CharField(_("language"), max_length=10)
-    feed_secret = models.CharField(max_length=40, null=True, unique=True, editable=False)
+    feed_secret = models.CharField(max_length=40, null=True, blank=True, unique=True, editable=False)
     # All that it allows is to stop the mail.
     mail_secret = models.CharField(max_length=40, unique=True, default=new_secret, editable=False)
     seen_until = models.BigIntegerField(default=0)
