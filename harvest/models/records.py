@@ -117,6 +117,8 @@ class Change(models.Model):
         TAKE_DOWN = "take-down", _("taken down")
         PUT_BACK = "put-back", _("put back")
         COLLECTION = "collection", _("joined or left a collection")
+        WORK = "work", _("split from or joined to a work")
+        FULL_TEXT = "full-text", _("full text added or removed")
 
     id = models.BigAutoField(primary_key=True)
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
