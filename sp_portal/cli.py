@@ -13,7 +13,15 @@ from django.core.management import execute_from_command_line
 from django.db import DatabaseError
 
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemigrations", "makemessages", "compilemessages"}
-NOT_FOR_THE_DEMO = ("DATABASE_URL", "SEARCH_URL", "EMAIL_URL", "SP_PORTAL_URL", "SP_PORTAL_DEBUG")
+NEEDS_NO_DATABASE |= {"restore", "move_to_postgresql"}  # they build the schema themselves
+NOT_FOR_THE_DEMO = (
+    "DATABASE_URL",
+    "SEARCH_URL",
+    "EMAIL_URL",
+    "SP_PORTAL_URL",
+    "SP_PORTAL_DEBUG",
+    "SP_PORTAL_METRICS_TOKEN",
+)
 
 
 def main() -> None:

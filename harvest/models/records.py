@@ -97,7 +97,7 @@ class Original(models.Model):
 
 
 class Change(models.Model):
-    """The change log. Entries are numbered without gaps in commit order, and their times never fall."""
+    """The change log. Entries are numbered in commit order, and their times never fall."""
 
     class Kind(models.TextChoices):
         ADDED = "added", _("added")
@@ -119,6 +119,7 @@ class Change(models.Model):
         COLLECTION = "collection", _("joined or left a collection")
         WORK = "work", _("split from or joined to a work")
         FULL_TEXT = "full-text", _("full text added or removed")
+        RESTORE = "restore", _("restored from a backup")
 
     id = models.BigAutoField(primary_key=True)
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
