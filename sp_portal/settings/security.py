@@ -1,9 +1,10 @@
 from urllib.parse import urlsplit
 
 from sp_portal.home import secret_key
-from sp_portal.settings.site import HOME, PROXIES, SITE_URL, env
+from sp_portal.settings.site import HOME, PROXIES, SITE_LOGO, SITE_URL, env
 
 SECRET_KEY = secret_key(HOME)
+METRICS_TOKEN = env.str("SP_PORTAL_METRICS_TOKEN", "")
 DEBUG = env.bool("SP_PORTAL_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
@@ -15,4 +16,19 @@ if SITE_URL:
 if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
-GUARD_MIDDLEWARE: list[str] = []
+_logo = urlsplit(SITE_LOGO)
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "font-src": ["'self'"],
+        "connect-src": ["'self'"],
+        "img-src": ["'self'", *([f"{_logo.scheme}://{_logo.netloc}"] if _logo.scheme and _logo.netloc else [])],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+GUARD_MIDDLEWARE = ["sp_portal.operations.policy.PolicyMiddleware"]
