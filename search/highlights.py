@@ -7,10 +7,11 @@ from itertools import accumulate
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from harvest.metadata.description import Description
 from search.documents import MAX_TEXT
 from search.fields import TEXT_FIELDS
 from search.index.reader import Snapshot
-from search.query.tree import Node, Phrase, Prefix, Word, sought
+from search.query.tree import Node, Phrase, Prefix, Text, Word, sought
 from search.text import STOP_WORDS, UNSPACED, is_unspaced, words
 
 SNIPPET = 280
@@ -28,15 +29,17 @@ class Highlighter:
     def __init__(self, query: Node, index: Snapshot | None) -> None:
         nodes = list(sought(query))
         nodes = [node for node in nodes if not (isinstance(node, Word) and node.text in STOP_WORDS)] or nodes
+        self._nodes = list(dict.fromkeys(nodes))
+        self.has_full_text = bool(nodes and getattr(index, "has_full_text", index))
         self._forms: dict[str, set[str]] = {}
         self._prefixes: dict[str, tuple[str, ...]] = {}
-        self._phrases: dict[str, list[list[str]]] = {}
-        forms = {node: index.forms(node) for node in nodes if isinstance(node, Word) and index}
+        self._phrases: dict[str, list[Phrase]] = {}
+        self._forms_of = forms = {node: index.forms(node) for node in nodes if isinstance(node, Word) and index}
         for field in TEXT_FIELDS:
             ours = [node for node in nodes if node.field in (None, field)]
             self._forms[field] = {form for node in ours if isinstance(node, Word) for form in forms.get(node, ())}
             self._prefixes[field] = tuple(node.text for node in ours if isinstance(node, Prefix))
-            self._phrases[field] = [list(node.words) for node in ours if isinstance(node, Phrase)]
+            self._phrases[field] = [node for node in ours if isinstance(node, Phrase)]
 
     def whole(self, text: str, field: str) -> SafeString:
         return _html(text, self.spans(text, field), 0, len(text))
@@ -59,6 +62,20 @@ class Highlighter:
             end = max(text.rfind(" ", end - 25, end), 0) or end
         return SafeString(("… " if start else "") + _html(text, spans, start, end) + (" …" if end < len(text) else ""))
 
+    def unseen(self, about: Description, field: str) -> list[list[str]]:
+        """What is sought in `field` and is not in the description: each in its spellings, as words between spaces."""
+        described = [about.title, *about.other_titles, about.abstract, *about.subjects, *about.creators, about.source]
+        shown = f" {' '.join(words(' '.join(filter(None, described))[:MAX_TEXT]))} "
+        spelled = ((node, self._spellings(node)) for node in self._nodes if node.field in (None, field))
+        return [ways for node, ways in spelled if ways and (node.field or not any(way in shown for way in ways))]
+
+    def _spellings(self, node: Text) -> list[str]:
+        if isinstance(node, Word):
+            return [f" {form} " for form in self._forms_of.get(node, ())]
+        if isinstance(node, Prefix):
+            return [f" {node.text}"]
+        return [f" {' '.join(node.words)}{'' if node.is_prefix else ' '}"]
+
     def spans(self, text: str, field: str) -> list[tuple[int, int]]:
         forms, prefixes, phrases = self._forms[field], self._prefixes[field], self._phrases[field]
         if not (forms or prefixes or phrases):
@@ -67,10 +84,12 @@ class Highlighter:
         keys = list(map(_indexed_as, parts[1::2]))
         marked = {place for place, key in enumerate(keys) if key in forms or (prefixes and key.startswith(prefixes))}
         present = set(keys) if phrases else ()
-        for phrase in (phrase for phrase in phrases if phrase[0] in present):
-            for place in (place for place, key in enumerate(keys) if key == phrase[0]):
-                if keys[place : place + len(phrase)] == phrase:
-                    marked.update(range(place, place + len(phrase)))
+        for phrase in (phrase for phrase in phrases if phrase.words[0] in present):
+            wanted = " ".join(phrase.words)
+            for place in (place for place, key in enumerate(keys) if key == phrase.words[0]):
+                found = " ".join(keys[place : place + len(phrase.words)])
+                if found.startswith(wanted) if phrase.is_prefix else found == wanted:
+                    marked.update(range(place, place + len(phrase.words)))
         if not marked:
             return []
         ends = list(accumulate(map(len, parts)))

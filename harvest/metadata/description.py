@@ -30,6 +30,7 @@ class Description(msgspec.Struct, omit_defaults=True, gc=False):
     doi: str | None = None  # bare, lower case
     identifiers: list[str] = []  # other identifiers, as "scheme:value": hdl, isbn, issn, arxiv, pmid, pmc, urn, ark
     relations: list[str] = []  # other works, as "scheme:value" with those schemes, doi or url
+    relation_kinds: dict[str, str] = {}  # by relation, where it is stated: one of `relations.KINDS`
     grants: list[str] = []  # as "funder/programme/number"; the programme may be empty
     unmapped: list[str] = []  # for staff only: values that cleaning did not understand, as "field:value"
 

@@ -5,18 +5,32 @@ from harvest.metadata.fields import Fields
 from harvest.metadata.identifiers import GRANT, grant_in, identifier_in
 from harvest.metadata.links import link_to, sort_links, web_address
 from harvest.metadata.memo import Memo
+from harvest.metadata.relations import split_kind
 from harvest.metadata.text import clean_lines, distinct
 
 ALTERNATIVE = "info:eu-repo/semantics/altIdentifier/"
 
+# A link of these kinds is never the record's own page or text, wherever it leads.
+ELSEWHERE = ("cites", "cited-by", "dataset", "software", "supplement-to")
+
+
+def _read_relation(value: str) -> tuple[str | None, str | None, str | None]:
+    """The other work as "scheme:value", its URL if it is given as one, and the kind of relation."""
+    kind, value = split_kind(value)
+    url = web_address(value.removeprefix("url:")) if "://" in value else None
+    return identifier_in(value) or (url and f"url:{url}"), None if kind in ELSEWHERE else url, kind
+
+
 # Many records name the same journal or proceedings.
 _shared_identifier = Memo(identifier_in)
+_shared_relation = Memo(_read_relation)
 
 
 def describe_links(fields: Fields, description: Description) -> None:
     own, grants = fields.get("identifier", []), fields.get("grant", [])
     related: list[str] = []
     related_urls: list[str] = []
+    kinds: dict[str, str] = {}
     if "relation" in fields:
         values = fields["relation"]
         if "info:eu-repo/" in "".join(values):
@@ -24,9 +38,12 @@ def describe_links(fields: Fields, description: Description) -> None:
             grants = grants + [value for value in values if value.startswith(GRANT)]
             values = [value for value in values if not value.startswith((ALTERNATIVE, GRANT))]
         for value in values:
-            if identifier := _shared_identifier[value]:
-                related.append(identifier)
-            if "://" in value and (url := web_address(value.removeprefix("url:"))):
+            relation, url, kind = _shared_relation[value]
+            if relation:
+                related.append(relation)
+                if kind:
+                    kinds.setdefault(relation, kind)
+            if url:
                 related_urls.append(url)
     if grants:
         description.grants = distinct([grant for value in clean_lines(grants) if (grant := grant_in(value))])
@@ -49,11 +66,12 @@ def describe_links(fields: Fields, description: Description) -> None:
         else:
             description.doi = identifier[4:]
     description.identifiers.sort()
-    if related or related_urls:
-        related += [f"url:{url}" for url in related_urls if not _shared_identifier[url]]
+    if related:
         own_urls = (f"url:{url}" for url in [description.url, *description.documents])
         taken = {f"doi:{description.doi}", *description.identifiers, *own_urls}
         description.relations = [relation for relation in distinct(related) if relation not in taken]
+        if kinds:
+            description.relation_kinds = {each: kinds[each] for each in description.relations if each in kinds}
 
 
 def _source(values: list[str], description: Description) -> list[str]:

@@ -32,6 +32,7 @@ class Phrase:
 
     words: tuple[str, ...]
     field: str | None = None
+    is_prefix: bool = False  # the last of two or more words is only a beginning
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from harvest.metadata.elements import Element, find_all, first_text, labelled, text_of, texts, with_orcid
 from harvest.metadata.fields import Fields, add
+from harvest.metadata.relations import add_file, add_relations
 
 NAMESPACES = [
     *(f"http://datacite.org/schema/kernel-{version}" for version in ("2.1", "2.2", "3", "4")),
@@ -17,6 +18,8 @@ PLAIN = {
     "description": "description",
     "source": "source",
 }
+# With these relations, it says more that the other work is a data set or software.
+MATERIAL = ("IsSupplementedBy", "IsDerivedFrom", "IsCompiledBy", "Requires", "Documents", "Describes")
 
 
 def read(root: Element) -> Fields:
@@ -39,13 +42,15 @@ def read(root: Element) -> Fields:
     for rights in find_all(root, "rightsList/rights") + find_all(root, "rights") + find_all(root, "licenseCondition"):
         add(fields, "rights", rights.get("rightsURI") or rights.get("uri"), text_of(rights))
     _dates(root, fields)
-    for path, attribute, name in [
-        ("identifier", "identifierType", "identifier"),
-        ("alternateIdentifiers/alternateIdentifier", "alternateIdentifierType", "identifier"),
-        ("relatedIdentifiers/relatedIdentifier", "relatedIdentifierType", "relation"),
+    for path, attribute in [
+        ("identifier", "identifierType"),
+        ("alternateIdentifiers/alternateIdentifier", "alternateIdentifierType"),
     ]:
-        add(fields, name, *(labelled(each.get(attribute), text_of(each)) for each in find_all(root, path)))
-    add(fields, "document", *(text_of(file) for file in find_all(root, "file") if file.get("objectType") != "other"))
+        add(fields, "identifier", *(labelled(each.get(attribute), text_of(each)) for each in find_all(root, path)))
+    _relations(root, fields)
+    for file in find_all(root, "file"):
+        if file.get("objectType") != "other":
+            add_file(fields, text_of(file), file.get("mimeType", ""), file.get("objectType", ""))
     for funding in find_all(root, "fundingReferences/fundingReference"):
         parts = [first_text(funding, name) for name in ("funderName", "fundingStream", "awardNumber")]
         add(fields, "grant", "/".join(part.replace("/", "%2F") for part in parts))
@@ -62,6 +67,19 @@ def _titles(root: Element, fields: Fields) -> None:
     if "title" in fields and subtitles and subtitles[0]:
         fields["title"][0] += f": {subtitles.pop(0)}"
     add(fields, "alternative", *subtitles)
+
+
+def _relations(root: Element, fields: Fields) -> None:
+    def relate(how: Element, nature: str | None, identifier: str) -> None:
+        name = how.get("relationType")
+        is_material = nature in ("Dataset", "Software") and name in MATERIAL
+        add_relations(fields, nature if is_material else name, identifier)
+
+    for each in find_all(root, "relatedIdentifiers/relatedIdentifier"):
+        relate(each, each.get("resourceTypeGeneral"), labelled(each.get("relatedIdentifierType"), text_of(each)))
+    for item in find_all(root, "relatedItems/relatedItem"):
+        for each in find_all(item, "relatedItemIdentifier"):
+            relate(item, item.get("relatedItemType"), labelled(each.get("relatedItemIdentifierType"), text_of(each)))
 
 
 def _name(person: Element, role: str) -> str:

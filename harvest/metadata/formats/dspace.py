@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from harvest.metadata.elements import Element, find_all, labelled, local_name, text_of, with_orcid
 from harvest.metadata.fields import Fields, add
 from harvest.metadata.formats.dublin_core import TERMS
+from harvest.metadata.relations import add_file, add_relations
 
 NAMESPACES = ["http://www.dspace.org/xmlns/dspace/dim", "http://www.lyncode.com/xoai"]
 PARTS = {"field"}
@@ -48,11 +49,14 @@ def read(root: Element) -> Fields:
             continue
         else:
             name = QUALIFIED.get(f"{element}.{qualifier}", TERMS.get(element))
-        if name:
+        if name == "relation":
+            add_relations(fields, qualifier if element == "relation" else element, value)
+        elif name:
             add(fields, name, labelled(qualifier, value) if name == "identifier" and qualifier in SCHEMES else value)
     for bundle in _named(root, "bundles", "bundle"):
         if _field(bundle, "name") == "ORIGINAL":
-            add(fields, "document", *(_field(file, "url") for file in _named(bundle, "bitstreams", "bitstream")))
+            for file in _named(bundle, "bitstreams", "bitstream"):
+                add_file(fields, _field(file, "url"), _field(file, "format"))
     for others in _named(root, "others"):
         add(fields, "identifier", labelled("hdl", _field(others, "handle")))
     return fields

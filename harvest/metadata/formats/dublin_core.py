@@ -4,6 +4,7 @@ from lxml import etree
 
 from harvest.metadata.elements import local_name, text_of
 from harvest.metadata.fields import Fields
+from harvest.metadata.relations import add_relations
 
 NAMESPACES = [
     "http://www.openarchives.org/OAI/2.0/oai_dc/",
@@ -32,6 +33,8 @@ TERMS = {name: name for name in f"{SAME_NAME} type rights identifier relation".s
     **dict.fromkeys(["references", "isreferencedby", "replaces", "isreplacedby", "requires"], "relation"),
 }
 
+RDF_RESOURCE = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}resource"
+
 PARTS = {*TERMS, "accessRights", "available", "dateAccepted", "modified", "format", "coverage"}
 
 # The usual tags are looked up whole, which is quicker than taking them apart.
@@ -42,13 +45,18 @@ def read(root: etree._Element) -> Fields:
     # Most records of most harvests pass through this loop, so it seldom calls a helper.
     fields: Fields = {}
     for element in root:
-        if name := _FIELD_BY_TAG.get(element.tag) or _field_of(element):
-            value = text_of(element) if len(element) else element.text
-            if value and (value := value.strip()):
-                if name in fields:
-                    fields[name].append(value)
-                else:
-                    fields[name] = [value]
+        if not (name := _FIELD_BY_TAG.get(element.tag)):
+            if not (name := _field_of(element)):
+                continue
+            if name == "relation":
+                add_relations(fields, local_name(element), text_of(element) or element.get(RDF_RESOURCE))
+                continue
+        value = text_of(element) if len(element) else element.text
+        if value and (value := value.strip()):
+            if name in fields:
+                fields[name].append(value)
+            else:
+                fields[name] = [value]
     return fields
 
 

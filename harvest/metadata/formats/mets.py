@@ -3,6 +3,7 @@
 from harvest.metadata.elements import XLINK_HREF, Element, find_all, texts
 from harvest.metadata.fields import Fields, add
 from harvest.metadata.formats import read_wrapped
+from harvest.metadata.relations import add_file, add_relations
 
 NAMESPACES = ["http://www.loc.gov/METS/"]
 IS_CONTAINER = True
@@ -27,5 +28,18 @@ def read(root: Element) -> Fields:
             media_type = file.get("MIMETYPE", "")
             is_page_scan = media_type.startswith("image/") and use != "original"
             if not is_page_scan and (use not in NOT_THE_WORK or (use, media_type) == ("fulltext", "application/pdf")):
-                add(fields, "document", *(place.get(XLINK_HREF) for place in find_all(file, "FLocat")))
+                for place in find_all(file, "FLocat"):
+                    add_file(fields, place.get(XLINK_HREF), media_type, f"{use} {file.get('USE', '')}")
+    _pointers(root, whole, fields)
     return fields
+
+
+def _pointers(root: Element, whole: list[str], fields: Fields) -> None:
+    """A division may point to another METS document: a part, or the whole if the work's own division is inside it."""
+    own = next((div for div in root.iter("{*}div") if whole and div.get("DMDID")), None)
+    around = set() if own is None else set(own.iterancestors())
+    for pointer in root.iter("{*}mptr"):
+        if (division := pointer.getparent()) is not None and division is not own:
+            nature = division.get("TYPE", "").lower()
+            kind = "part-of" if division in around else nature if nature in ("dataset", "software") else "has-part"
+            add_relations(fields, kind, pointer.get(XLINK_HREF))

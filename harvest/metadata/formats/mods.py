@@ -13,6 +13,7 @@ from harvest.metadata.elements import (
 )
 from harvest.metadata.fields import Fields, add
 from harvest.metadata.names import add_names
+from harvest.metadata.relations import add_relations
 
 NAMESPACES = ["http://www.loc.gov/mods/v3"]
 PARTS = {
@@ -62,7 +63,7 @@ def read(root: Element) -> Fields:
             is_page = url.get("access") == "object in context" or url.get("usage", "").startswith("primary")
             add(fields, "landing" if is_page else "identifier", text_of(url))
     for item in find_all(root, "relatedItem"):
-        add(fields, "relation", item.get(XLINK_HREF), *_identifiers(item), *texts(item, "location/url"))
+        add_relations(fields, item.get("type"), item.get(XLINK_HREF), *_identifiers(item), *texts(item, "location/url"))
         if item.get("type") == "host":
             add(fields, "source", *map(_title, find_all(item, "titleInfo")), *_identifiers(item, only="issn"))
             # An article is often dated only in its journal's part.

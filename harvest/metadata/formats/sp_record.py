@@ -3,6 +3,7 @@
 from harvest.metadata.coar import ACCESS, EU_REPO
 from harvest.metadata.elements import Element, find_all, first_text, local_name, text_of, texts
 from harvest.metadata.fields import Fields, add
+from harvest.metadata.relations import add_relations
 
 NAMESPACES = ["urn:sp-portal:record:1"]
 
@@ -15,7 +16,6 @@ PLAIN = {name: name for name in ("title", "abstract", "publisher", "source", "ty
     "url": "landing",
     "documents": "document",
     "identifiers": "identifier",
-    "relations": "relation",
     "grants": "grant",
 }
 
@@ -27,6 +27,9 @@ def read(root: Element) -> Fields:
         for element in find_all(part, "*"):
             if name := PLAIN.get(local_name(element)):
                 add(fields, name, text_of(element))
+        kinds = {each.get("of"): text_of(each) for each in find_all(part, "relation_kinds")}
+        for relation in texts(part, "relations"):
+            add_relations(fields, kinds.get(relation), relation)
         orcids = {each.get("of"): f" (ORCID: {text_of(each)})" for each in find_all(part, "orcids")}
         for role in ("creator", "contributor"):
             add(fields, role, *(name + orcids.get(name, "") for name in texts(part, f"{role}s")))
