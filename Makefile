@@ -1,8 +1,9 @@
 PYTHON ?= python3
+CORPUS ?= $(error Name the corpus: make bench CORPUS=records.jsonl.xz)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test test-all lint
+.PHONY: install demo test test-all lint bench
 
 install: .venv/installed
 
@@ -21,6 +22,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	OPENSEARCH_JAVA_OPTS="-Xms4g -Xmx4g" .ci/with-postgres .ci/with-opensearch \
+		$(BIN)/python -m benchmarks.table $(CORPUS) $(OPTIONS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

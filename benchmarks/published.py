@@ -19,13 +19,14 @@ MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 
 
 @contextmanager
-def scratch_home() -> Iterator[Path]:
-    """Commands, and Django in this process, use a new installation with default settings."""
-    with TemporaryDirectory(prefix="sp-portal-benchmark-") as home:
-        for name in [name for name in os.environ if name.startswith("SP_PORTAL_") or name == "DATABASE_URL"]:
+def scratch_home(kept: Path | None = None) -> Iterator[Path]:
+    """Commands, and Django in this process, use a new installation with default settings, or the one `kept`."""
+    with TemporaryDirectory(prefix="sp-portal-benchmark-") as scratch:
+        (home := kept or Path(scratch)).mkdir(exist_ok=True)
+        for name in [name for name in os.environ if name.startswith(("SP_PORTAL_", "DATABASE_URL", "SEARCH_URL"))]:
             del os.environ[name]
-        os.environ |= {"SP_PORTAL_HOME": home, "DJANGO_SETTINGS_MODULE": "sp_portal.settings"}
-        yield Path(home)
+        os.environ |= {"SP_PORTAL_HOME": str(home), "DJANGO_SETTINGS_MODULE": "sp_portal.settings"}
+        yield home
 
 
 @contextmanager
