@@ -1,0 +1,159 @@
+"""Times all that a person or program waits for, on a copy of the large portal that `make bench` kept.
+
+make bench CORPUS=... OPTIONS="--home DIR"
+python -m benchmarks.waiting CORPUS DIR                     on SQLite
+.ci/with-postgres python -m benchmarks.waiting CORPUS DIR   moved to PostgreSQL first
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import django
+import psutil
+
+from benchmarks import harvest, pages
+from benchmarks.providers import Workload, providers
+from benchmarks.published import MANAGE, scratch_home, serving
+from benchmarks.searching import getter, queries
+from benchmarks.timing import Latency, command, latency, private_megabytes, seconds_of
+
+PARTS = ("pages", "load", "commands")
+READERS = 16
+# Each reader searches about once a second, far oftener than a person does.
+PAUSE = 1.0
+IDLE_SECONDS = 25
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--limit", type=int, help="how many records the harvest under load brings")
+    options = parser.parse_args()
+    parts, database_url = options.only or PARTS, os.environ.get("DATABASE_URL")
+    with scratch_home() as home:
+        shutil.copytree(options.home, home, symlinks=True, dirs_exist_ok=True)
+        os.environ["SP_PORTAL_API_RATE"] = str(10**9)
+        if database_url:
+            time_command("move_to_postgresql", database_url)
+            os.environ["DATABASE_URL"] = database_url
+        django.setup()
+        with serving() as (url, pid):
+            if "pages" in parts:
+                time_pages(url)
+            if "load" in parts:
+                under_load(url, psutil.Process(pid), Workload(options.corpus, limit=options.limit))
+        if "commands" in parts:
+            time_commands(home)
+
+
+def time_pages(url: str) -> None:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client = Client()
+    client.force_login(User.objects.get(username="admin"))
+    staff = getter(url, {"Cookie": f"sessionid={client.cookies['sessionid'].value}"})
+    search = None
+    for get, asked in (getter(url), pages.public_pages()), (staff, pages.staff_pages()):
+        for name, (first, *paths) in asked.items():
+            try:
+                cold = seconds_of(get, first)
+            except AssertionError as refusal:
+                print(f"{name:52} {refusal}")
+                continue
+            times = latency(get, paths)
+            search = search or times
+            print(f"{name:52} {times}  {times.p95 / search.p95:5.1f} searches; first {1000 * cold:.0f} ms", flush=True)
+
+
+def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
+    from harvest.harvesting.requests import request_harvest
+    from harvest.models import Job, Repository
+
+    read(url, 30, lasting(5))
+    idle = read(url, 31, lasting(IDLE_SECONDS))
+    print(f"{READERS} readers, idle             {idle}", flush=True)
+    with providers(workload) as source:
+        harvest.register(source)
+        job = request_harvest(Repository.objects.latest("pk"))
+        assert job
+        ours = Job.objects.filter(pk=job.pk)
+        while not ours.filter(received__gt=0).exists():
+            time.sleep(0.1)
+        is_over, began = threading.Event(), time.monotonic()
+        with ThreadPoolExecutor(1) as beside:
+            reading = beside.submit(read, url, 32, lambda: not is_over.is_set())
+            lags, peak = [], 0.0
+            while ours.open().exists():
+                lags.append(seconds_of(await_searchable, url))
+                peak = max(peak, private_megabytes(server))
+            is_over.set()
+    busy, rate = reading.result(), source.records / (time.monotonic() - began)
+    print(f"{READERS} readers, during a harvest {busy}  {busy.p95 / idle.p95:.2f} times; {rate:,.0f} records/s")
+    print(f"A stored page was searchable within {max(lags):.1f} s. `serve` held {peak:.0f} MB at most.", flush=True)
+
+
+def lasting(seconds: float) -> Callable[[], bool]:
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() < end
+
+
+def read(url: str, seed: int, goes_on: Callable[[], bool]) -> Latency:
+    """Readers who each load a page of results, pause, and search again."""
+    asked, turns = queries(seed, 5000), count()
+
+    def reader(number: int) -> list[float]:
+        get, times = getter(url), []
+        time.sleep(PAUSE * number / READERS)
+        while goes_on():
+            times.append(seconds_of(lambda: get("/search", q=asked[next(turns) % len(asked)])))
+            time.sleep(PAUSE)
+        return times
+
+    with ThreadPoolExecutor(READERS) as readers:
+        return Latency.of([each for times in readers.map(reader, range(READERS)) for each in times])
+
+
+def await_searchable(url: str) -> None:
+    """Until a search within its repository finds the record that was stored last."""
+    from harvest.models import Record
+
+    get, newest = getter(url), Record.objects.latest("pk")
+    asked = {"q": (newest.description.title or "")[:200], "repository": newest.repository.slug}
+    while all(each["id"] != newest.public_id for each in json.loads(get("/api/v1/search", **asked))["results"]):
+        time.sleep(0.2)
+
+
+def time_commands(home: Path) -> None:
+    from harvest.models import Repository
+
+    first = Repository.objects.earliest("pk")
+    print(f"{first.slug} has {first.record_count:,} records")
+    starts = [seconds_of(subprocess.check_output, [*MANAGE, "export_repositories"]) for _ in range(9)]
+    print(f"{'start-up of a command':40} {sorted(starts)[4]:7.2f} s")
+    time_command("export_records", "--repository", first.slug)
+    time_command("reclean", first.slug)
+    time_command("validate", first.slug)
+    time_command("reindex")
+    time_command("doctor")
+    time_command("backup", str(home / "backup"))
+
+
+def time_command(*arguments: str) -> None:
+    run = command(*arguments)
+    print(f"{arguments[0]:40} {run.seconds:7.1f} s {run.megabytes:5.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
