@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from harvest.admin.base import admin_url
-from harvest.models import Job, LogHead, Worker
+from harvest.models import Job, Worker
 from search.models import Collection
 
 
@@ -42,7 +42,7 @@ class CollectionAdmin(ModelAdmin):
         return [path("index/", self.admin_site.admin_view(self.index_view), name="search_index"), *super().get_urls()]
 
     def index_view(self, request: HttpRequest) -> HttpResponse:
-        from search.index import folders
+        from search.index import status
         from search.reindexing import request_reindex
 
         may_rebuild = request.user.has_perm("harvest.change_job")
@@ -50,13 +50,9 @@ class CollectionAdmin(ModelAdmin):
             raise PermissionDenied
         if request.method == "POST":
             return redirect(admin_url(request_reindex()))
-        progress = folders.read_progress()
         context = {
             "title": _("Search index"),
-            "progress": progress,
-            "behind": max(0, LogHead.current() - (progress.position if progress else 0)),
-            "size": progress and folders.size(progress.generation),
-            "is_rebuilding": any(not progress or name != progress.generation for name in folders.generations()),
+            "index": status.read(),
             "indexer": Worker.objects.alive().filter(role=Worker.Role.INDEXER).last(),
             "job": Job.objects.filter(kind="reindex").first(),
             "may_rebuild": may_rebuild,

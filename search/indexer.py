@@ -1,4 +1,4 @@
-"""Whoever holds the index's file lock is the indexer. It follows the change log; the others stand by."""
+"""Whoever holds the index's lock is the indexer. It follows the change log; the others stand by."""
 
 import logging
 import math
@@ -8,14 +8,12 @@ from contextlib import ExitStack, suppress
 from typing import Protocol
 
 from django.db import DatabaseError, InterfaceError, connection
-from filelock import Timeout
 
 from harvest.jobs.registry import registered
 from harvest.models import LogHead, LogPosition, Worker
 from search import memberships
-from search.index import folders
-from search.index.engine import EngineError, engine_errors, open_index
-from search.index.writer import COMMIT_SECONDS, Feed, is_current
+from search.index.engine import EngineError, engine, engine_errors
+from search.index.writer import COMMIT_SECONDS, Feed, is_current, request_generation
 
 POLL_SECONDS = 0.1
 SURVEY_SECONDS = 1.0
@@ -25,8 +23,6 @@ REBUILD_COMMIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
-# A larger index is verified only after a failure, since that takes about a second a gigabyte.
-VERIFIED_AT_START = 2**30
 FAILURES = (EngineError, OSError, DatabaseError, InterfaceError)
 
 logger = logging.getLogger(__name__)
@@ -40,9 +36,10 @@ class IndexingFailed(Exception):
     """The index cannot be written. Nothing is lost: the next indexer goes on from the last commit."""
 
 
-def follow(stop: Stop) -> None:
+def follow(stop: Stop, generation: str = "0") -> None:
     """Keeps the index current. Once `stop` is set, returns when the index has passed the log's head of that moment.
 
+    What serves by then is `generation` or a later one.
     A failure, such as a full disk, is logged and tried again; after `stop` it ends in `IndexingFailed`.
     """
     goal: int | None = None
@@ -53,12 +50,12 @@ def follow(stop: Stop) -> None:
                 if goal is None and stop.is_set():
                     goal, failures = LogHead.current(), 0
                 is_busy = candidate.step(goal)
-                if goal is not None and candidate.has_passed(goal):
+                if goal is not None and candidate.has_passed(goal) and is_serving(generation):
                     return
             except FAILURES as error:
                 failures += 1
                 if goal is not None and failures >= TRIES_WHEN_STOPPING:
-                    raise IndexingFailed(f"The index in {folders.root()} cannot be written: {error}") from error
+                    raise IndexingFailed(f"The index in {engine().place()} cannot be written: {error}") from error
                 if failures % 60 == 1:
                     logger.error("Indexing failed and will be tried again: %s", error)
                 if not connection.in_atomic_block:
@@ -70,11 +67,26 @@ def follow(stop: Stop) -> None:
                 time.sleep(POLL_SECONDS)
 
 
-def catch_up() -> None:
+def catch_up(generation: str = "0") -> None:
     """Returns when all that is stored can be found."""
     stop = threading.Event()
     stop.set()
-    follow(stop)
+    follow(stop, generation)
+
+
+def rebuild() -> None:
+    """Returns when a new generation serves, whether it was built here or by a running indexer."""
+    try:
+        generation = request_generation()
+    except FAILURES as error:
+        raise IndexingFailed(f"The index in {engine().place()} cannot be rebuilt: {error}") from error
+    catch_up(generation)
+
+
+def is_serving(generation: str) -> bool:
+    """Or has been overtaken by a later one."""
+    serving = engine().read_progress()
+    return serving is not None and int(serving.generation) >= int(generation)
 
 
 class Candidate:
@@ -82,6 +94,7 @@ class Candidate:
 
     def __init__(self) -> None:
         self.indexer: Indexer | None = None
+        self._lock = engine().lock()
         self._held = ExitStack()
         self._verified = -math.inf
 
@@ -95,13 +108,15 @@ class Candidate:
         """Does a little work, if it is ours to do, and says whether there is more."""
         try:
             with engine_errors():
+                # At every step, since a lock in the database is lost with its connection.
+                if not self._lock.take():
+                    return False
                 self.indexer = self.indexer or self._take_office()
-                return self.indexer is not None and self.indexer.step(goal)
+                return self.indexer.step(goal)
         except FAILURES as error:
             if isinstance(error, EngineError) and time.monotonic() > self._verified + VERIFY_SECONDS:
                 self._verified = time.monotonic()
-                with suppress(OSError):
-                    folders.suspicion().touch()
+                engine().suspect()
             # Giving up the lock lets a waiting `harvest` meet the failure too, and report it.
             self._resign(is_orderly=False)
             raise
@@ -109,22 +124,21 @@ class Candidate:
     def has_passed(self, goal: int) -> bool:
         if self.indexer:
             return self.indexer.has_passed(goal)
-        progress = folders.read_progress()
+        progress = engine().read_progress()
         return progress is not None and progress.position >= goal and is_current(progress)
 
-    def _take_office(self) -> "Indexer | None":
-        try:
-            self._held.enter_context(folders.lock())
-        except Timeout:
-            return None
+    def _take_office(self) -> "Indexer":
         self._held.enter_context(registered(Worker.Role.INDEXER))
         return Indexer()
 
     def _resign(self, is_orderly: bool) -> None:
         indexer, self.indexer = self.indexer, None
-        with self._held, suppress(EngineError), engine_errors():
-            if indexer:
-                indexer.close(finish_merges=is_orderly)
+        try:
+            with self._held, suppress(EngineError), engine_errors():
+                if indexer:
+                    indexer.close(finish_merges=is_orderly)
+        finally:
+            self._lock.release()
 
 
 class Indexer:
@@ -180,7 +194,7 @@ class Indexer:
     def _switch(self, feed: Feed) -> None:
         feed.commit()
         memberships.unsettle()
-        folders.serve(feed.progress.generation)
+        engine().serve(feed.progress.generation)
         if self.serving:
             self.serving.close()
         self.serving, self.next = feed, None
@@ -188,58 +202,46 @@ class Indexer:
         self._announce(feed)
 
     def _survey(self) -> None:
-        """Brings the feeds in line with the folders, which others may have asked for, removed or found damaged."""
+        """Brings the feeds in line with the generations, which others may have asked for, removed or found damaged."""
         self.last_survey = time.monotonic()
         self.has_settled = False  # a collection may have been edited
-        if folders.suspicion().exists():
+        if engine().is_suspect():
             self.close()
-            for generation in folders.generations():
-                if folders.read_progress(generation):
+            for generation in engine().generations():
+                if engine().read_progress(generation):
                     _verify(generation)
-            folders.suspicion().unlink()
-        progress = folders.read_progress()
+            engine().suspect(False)
+        progress = engine().read_progress()
         serving = progress.generation if progress else None
         if self.serving and self.serving.progress != progress:
             self.close()
         if not serving:
-            folders.retire()
+            engine().retire()
         elif not self.serving and (feed := _resume(serving)):
             self.serving = feed
             self._announce(feed)
-        present = folders.generations()
+        present = engine().generations()
         wanted = next((name for name in reversed(present) if not serving or int(name) > int(serving)), None)
         if self.next and self.next.progress.generation != wanted:
             self.next.close()
             self.next = None
         for generation in set(present) - {serving, wanted}:
-            folders.discard(generation)
+            engine().discard(generation)
         if not self.next and (wanted or not self.serving):
             self.next_goal = LogHead.current()
-            self.next = (wanted and _resume(wanted)) or Feed(folders.request_generation())
+            self.next = (wanted and _resume(wanted)) or Feed(request_generation())
 
 
 def _resume(generation: str) -> Feed | None:
     """None if the generation is outdated or damaged."""
-    if progress := folders.read_progress(generation):
-        if not is_current(progress):
-            return None
-        try:
-            with engine_errors():
-                open_index(folders.root() / generation).searcher()
-        except EngineError as error:
-            _condemn(generation, str(error))
-            return None
-        if folders.size(generation) < VERIFIED_AT_START and not _verify(generation):
-            return None
+    progress = engine().read_progress(generation)
+    if progress and not (is_current(progress) and _verify(generation, is_thorough=False)):
+        return None
     return Feed(generation)
 
 
-def _verify(generation: str) -> bool:
-    if not (is_intact := folders.is_intact(generation)):
-        _condemn(generation, "a file does not match its checksum")
-    return is_intact
-
-
-def _condemn(generation: str, reason: str) -> None:
-    logger.warning("The search index is damaged (%s). It is being rebuilt from the database.", reason)
-    folders.discard(generation)
+def _verify(generation: str, is_thorough: bool = True) -> bool:
+    if reason := engine().damage(generation, is_thorough):
+        logger.warning("The search index is damaged (%s). It is being rebuilt from the database.", reason)
+        engine().discard(generation)
+    return not reason

@@ -1,12 +1,14 @@
 """The job that rebuilds the index on request. The indexer does the work; if there is none, the job stands in."""
 
 import time
+from contextlib import suppress
 
 from harvest.jobs.lease import Lease
 from harvest.jobs.queue import assign
 from harvest.models import Job, Record
-from search.index import folders
-from search.indexer import FAILURES, POLL_SECONDS, Candidate
+from search.index.engine import EngineError, engine
+from search.index.writer import request_generation
+from search.indexer import FAILURES, POLL_SECONDS, Candidate, is_serving
 
 REPORT_SECONDS = 1.0
 
@@ -20,20 +22,20 @@ def reindex(lease: Lease) -> str | None:
     try:
         if "generation" not in job.checkpoint:
             job.expected = Record.objects.count()
-            with lease.commit():
-                job.checkpoint = {"generation": folders.request_generation(), "position": 0}
+            job.checkpoint = {"generation": request_generation(), "position": 0}
+            _save(lease)
         return _watch(lease)
     except FAILURES as error:
         abandon(job)
-        job.problem = f"The index in {folders.root()} could not be rebuilt: {error}"
-        job.advice = "Check that the disk has room for a second copy of the index, then rebuild it again."
+        job.problem = f"The index in {engine().place()} could not be rebuilt: {error}"
+        job.advice = "Check that the engine is up and has room for a second copy of the index, then try again."
         return Job.Outcome.INCOMPLETE
 
 
 def _watch(lease: Lease) -> str | None:
     job, reported = lease.job, time.monotonic()
     with Candidate() as candidate:
-        while not _has_switched(job):
+        while not is_serving(job.checkpoint["generation"]):
             if lease.should_yield:
                 return None
             if not candidate.step():
@@ -47,23 +49,24 @@ def _watch(lease: Lease) -> str | None:
 
 def _report(lease: Lease) -> None:
     job = lease.job
-    progress = folders.read_progress(job.checkpoint["generation"])
+    progress = engine().read_progress(job.checkpoint["generation"])
     if progress and progress.position > job.checkpoint["position"]:
         passed = Record.objects.filter(last_change__range=(job.checkpoint["position"] + 1, progress.position))
         job.received += passed.count()
         job.checkpoint["position"] = progress.position
-    elif not folders.generations() or int(folders.generations()[-1]) < int(job.checkpoint["generation"]):
-        job.checkpoint, job.received = {"generation": folders.request_generation(), "position": 0}, 0
+    elif max(map(int, engine().generations()), default=0) < int(job.checkpoint["generation"]):
+        job.checkpoint, job.received = {"generation": request_generation(), "position": 0}, 0
+    _save(lease)
+
+
+def _save(lease: Lease) -> None:
+    """The engine is never asked inside this transaction, which holds up all who write records."""
     with lease.commit():
         pass
 
 
-def _has_switched(job: Job) -> bool:
-    serving = folders.read_progress()
-    return serving is not None and int(serving.generation) >= int(job.checkpoint["generation"])
-
-
 def abandon(job: Job) -> None:
     """Removes the unfinished generation, which the indexer would otherwise go on building."""
-    if "generation" in job.checkpoint and not _has_switched(job):
-        folders.discard(job.checkpoint["generation"])
+    with suppress(EngineError):  # an engine that is down finishes the rebuild when it is back, which does no harm
+        if "generation" in job.checkpoint and not is_serving(job.checkpoint["generation"]):
+            engine().discard(job.checkpoint["generation"])

@@ -10,6 +10,7 @@ from access_log.counter import counter
 from sp_portal.samples.provider import SampleRepository
 from sp_portal.samples.server import SampleServer
 from tests.installation import installed
+from tests.servers import own_index
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -19,10 +20,11 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(settings, tmp_path):
-    """Each test has a data folder, and so an index, of its own."""
+    """Each test has a data folder and an index of its own."""
     settings.HOME = tmp_path / "home"
     settings.HOME.mkdir()
-    yield settings.HOME
+    with own_index() as settings.SEARCH_URL:
+        yield settings.HOME
     counter.discard()
 
 

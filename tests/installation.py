@@ -12,9 +12,11 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
+import environ
 import psutil
 import psycopg2
-from django.conf import settings
+
+from tests.servers import own_index
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 
@@ -33,8 +35,8 @@ def kill(processes):
             process.kill()
 
 
-def postgres(*statements):
-    database = settings.DATABASES["default"]
+def postgres(*statements, url=None):
+    database = environ.Env.db_url_config(url or os.environ["DATABASE_URL"])
     address = {name.lower(): database[name] for name in ("USER", "PASSWORD", "HOST", "PORT") if database[name]}
     with closing(psycopg2.connect(dbname="postgres", **address)) as connection:
         connection.autocommit = True
@@ -43,18 +45,21 @@ def postgres(*statements):
 
 
 @contextmanager
-def installed(home, tablespace=""):
-    """On PostgreSQL, in a database of its own, if DATABASE_URL is set."""
+def installed(home, tablespace="", url=None):
+    """On PostgreSQL, in a database of its own, if `url` or DATABASE_URL is set."""
     installation, name = Installation(home), f"portal_{uuid.uuid4().hex}"
-    if url := os.environ.get("DATABASE_URL"):
-        postgres(f"CREATE DATABASE {name}" + (f" TABLESPACE {tablespace}" if tablespace else ""))
+    if url := url or os.environ.get("DATABASE_URL"):
+        postgres(f"CREATE DATABASE {name}" + (f" TABLESPACE {tablespace}" if tablespace else ""), url=url)
         installation.environment["DATABASE_URL"] = re.sub(r"/[^/?]*(\?.*)?$", rf"/{name}\1", url)
     try:
-        yield installation
+        with own_index() as installation.environment["SEARCH_URL"]:
+            try:
+                yield installation
+            finally:
+                kill(installation.processes())
     finally:
-        kill(installation.processes())
         if url:
-            postgres(f"DROP DATABASE {name} WITH (FORCE)")
+            postgres(f"DROP DATABASE {name} WITH (FORCE)", url=url)
 
 
 class Installation:
@@ -75,10 +80,10 @@ class Installation:
         """Runs `code` in the installation's shell, and returns what it prints, as JSON."""
         return json.loads(self.run("shell", "--verbosity", "0", "--command", code).stdout or "null")
 
-    def serve(self, command="serve"):
+    def serve(self, command="serve", *arguments):
         log = self.home.parent / f"{uuid.uuid4().hex}.log"
         with log.open("w") as output:
-            server = self.start(command, "--port", "0", stdout=output)
+            server = self.start(command, "--port", "0", *arguments, stdout=output)
         self.url = eventually(lambda: re.search(r"http://[\d.:]+", log.read_text()))[0]
         assert self.get("/healthz") == "ok\n"
         self.greeting = log.read_text()

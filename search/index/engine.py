@@ -1,13 +1,18 @@
-"""Opening a Tantivy index, and what can go wrong with one."""
+"""What the portal needs of a search engine, and which one it has."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
-import tantivy
+import msgspec
+from django.conf import settings
 
-from search.fields import KEYWORD_FIELDS, LOOKUP_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
-from search.text import ANALYZER
+from harvest.jobs.locks import Lock
+from search.documents import VERSION
+
+if TYPE_CHECKING:
+    from search.index.reader import Snapshot
 
 
 class EngineError(Exception):
@@ -25,24 +30,71 @@ def engine_errors() -> Iterator[None]:
         raise
 
 
-def create_index(folder: Path) -> tantivy.Index:
-    builder = tantivy.SchemaBuilder()
-    for name in TEXT_FIELDS:
-        builder.add_text_field(name, tokenizer_name="words")
-    for name in (*KEYWORD_FIELDS, *LOOKUP_FIELDS):
-        builder.add_text_field(name, fast=name in KEYWORD_FIELDS, tokenizer_name="raw", index_option="basic")
-    for name in NUMBER_FIELDS:
-        # Deletion by term needs the id signed and indexed.
-        builder.add_integer_field(name, indexed=name == "id", fast=True)
-    return _prepared(tantivy.Index(builder.build(), str(folder), reuse=False))
+class Progress(msgspec.Struct, frozen=True):
+    """How far a generation has followed the change log. Neither engine's commits carry such a note."""
+
+    generation: str
+    version: int = VERSION
+    position: int = 0
+    at: str = ""  # the time of that change, which tells this log from that of a restored database
 
 
-def open_index(folder: Path) -> tantivy.Index:
-    return _prepared(tantivy.Index.open(str(folder)))
+class Writer(Protocol):
+    def write(self, outdated: list[int], documents: list[dict[str, Any]], position: int) -> None:
+        """Deletes, then adds. `position` is how far the log had been read for this."""
+
+    def commit(self) -> None:
+        """Makes all that was written durable and searchable."""
+
+    def close(self, finish_merges: bool) -> None: ...
 
 
-def _prepared(index: tantivy.Index) -> tantivy.Index:
-    index.register_tokenizer("words", ANALYZER)
-    # Tantivy's own watcher lags behind a commit, and stops in a forked child.
-    index.config_reader(reload_policy="manual")
-    return index
+class Engine(Protocol):
+    """An index is a series of generations, named by rising numbers, of which one serves.
+
+    Only the holder of `lock()` writes in a generation. Anyone may create one, which asks for it to be built.
+    """
+
+    NAME: str
+
+    def place(self) -> str:
+        """Where the index is, fit to be shown."""
+
+    def lock(self) -> Lock: ...
+
+    def generations(self) -> list[str]:
+        """The oldest first."""
+
+    def create(self, generation: str) -> None: ...
+
+    def read_progress(self, generation: str = "serving") -> Progress | None:
+        """None if there is no such generation, or no writer has begun it."""
+
+    def write_progress(self, progress: Progress) -> None: ...
+
+    def open_writer(self, generation: str, is_new: bool) -> Writer: ...
+
+    def serve(self, generation: str) -> None:
+        """Switches readers over in one step."""
+
+    def retire(self) -> None:
+        """Takes away the generation that serves, or what is left of it."""
+
+    def discard(self, generation: str) -> None: ...
+
+    def size(self, generation: str) -> int: ...
+
+    def damage(self, generation: str, is_thorough: bool = True) -> str:
+        """What is wrong with a generation, if anything."""
+
+    def suspect(self, is_suspect: bool = True) -> None:
+        """Has the indexer look for damage."""
+
+    def is_suspect(self) -> bool: ...
+
+    def snapshot(self) -> "Snapshot": ...
+
+
+def engine() -> Engine:
+    """Each is a package, imported only if it is used."""
+    return cast(Engine, import_module(f"search.index.{'opensearch' if settings.SEARCH_URL else 'embedded'}"))

@@ -25,7 +25,21 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
         "PRAGMA secure_delete=ON; PRAGMA wal_autocheckpoint=2500; PRAGMA journal_size_limit=67108864",
     }
+else:
+    # A host that vanishes says no goodbye. Without these, its locks would be held for hours, and so would we.
+    _patience = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
+    DATABASES["default"]["OPTIONS"] = {
+        **_patience,
+        "connect_timeout": 10,
+        "tcp_user_timeout": 30_000,
+        "options": " ".join(f"-c tcp_{name}={value}" for name, value in _patience.items()),
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+SEARCH_URL = env.str("SEARCH_URL", "")
+# Only then is there anything to share between hosts, so only then are locks and limits kept in the database.
+MAY_SPAN_HOSTS = bool(SEARCH_URL) and "postgresql" in DATABASES["default"]["ENGINE"]
 
 Q_CLUSTER = {
     "name": "sp-portal",

@@ -17,12 +17,15 @@ from harvest.jobs.queue import cancel, claim
 from harvest.models import Change, Job, LogHead, LogPosition, Record, Worker
 from search import indexer
 from search.documents import MAX_NAMES, MAX_TEXT
-from search.index import folders, writer
-from search.indexer import Candidate, IndexingFailed, catch_up, follow
+from search.index import status, writer
+from search.index.embedded import folders
+from search.index.engine import Progress, engine
+from search.indexer import Candidate, IndexingFailed, catch_up, follow, rebuild
 from search.reindexing import reindex, request_reindex
 from search.service import IndexUnavailable
 from tests.factories import delete_record, run_job
 from tests.installation import eventually
+from tests.search.engines import lose_index, only_embedded
 from tests.search.helpers import add, add_many, find, titles
 
 pytestmark = pytest.mark.django_db
@@ -30,7 +33,7 @@ in_processes = pytest.mark.django_db(transaction=True)
 
 
 def serving():
-    return folders.root() / folders.read_progress().generation
+    return folders.root() / engine().read_progress().generation
 
 
 @contextmanager
@@ -58,10 +61,10 @@ def test_the_index_follows_additions_edits_and_removals():
 
 def test_a_commit_whose_note_was_lost_doubles_nothing():
     catch_up()
-    before = folders.read_progress()
+    before = engine().read_progress()
     add_many([{"title": "Tide"}] * 3)
     catch_up()
-    folders.write_progress(before)
+    engine().write_progress(before)
     add("Tide")
     catch_up()
     assert find("tide").total == 4
@@ -94,6 +97,7 @@ DAMAGE = {
 }
 
 
+@only_embedded
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_index_is_rebuilt(damage):
     add("Tide")
@@ -101,9 +105,10 @@ def test_a_damaged_index_is_rebuilt(damage):
     before = serving()
     DAMAGE[damage]()
     catch_up()
-    assert (titles("tide"), serving() != before, len(folders.generations())) == (["Tide"], True, 1)
+    assert (titles("tide"), serving() != before, len(engine().generations())) == (["Tide"], True, 1)
 
 
+@only_embedded
 @pytest.mark.parametrize("damage", ["missing", "file lost"])
 def test_a_running_indexer_rebuilds_what_a_reader_finds_damaged(damage):
     add("Tide")
@@ -113,15 +118,34 @@ def test_a_running_indexer_rebuilds_what_a_reader_finds_damaged(damage):
         DAMAGE[damage]()
         with pytest.raises(IndexUnavailable):
             find("tide")
-        eventually(lambda: not candidate.step() and folders.read_progress() and serving() != before)
+        eventually(lambda: not candidate.step() and engine().read_progress() and serving() != before)
     assert titles("tide") == ["Tide"]
+
+
+def test_a_lost_index_is_rebuilt():
+    add("Tide")
+    catch_up()
+    lose_index()
+    assert status.read().position is None
+    catch_up()
+    assert titles("tide") == ["Tide"]
+
+
+def test_the_status_tells_what_the_index_holds_and_what_is_waiting(monkeypatch):
+    monkeypatch.setattr(status, "IDS_AT_ONCE", 2)
+    ids = add_many([{"title": "Tide"}] * 5)
+    rebuild()
+    add("Waiting")
+    now = status.read()
+    assert (now.position, now.behind, now.is_current, now.is_rebuilding, now.problem) == (5, 1, True, False, "")
+    assert (list(status.held_ids()), status.is_intact()) == (ids, True)
 
 
 def test_an_outdated_index_serves_until_its_successor_is_whole(monkeypatch):
     add_many([{"title": "Tide"}] * 5)
     catch_up()
-    old = folders.read_progress()
-    folders.write_progress(folders.Progress(old.generation, version=0, position=old.position, at=old.at))
+    old = engine().read_progress()
+    engine().write_progress(Progress(old.generation, version=0, position=old.position, at=old.at))
     monkeypatch.setattr("search.feed.BATCH", 2)
     monkeypatch.setattr(indexer, "SURVEY_SECONDS", 0)
     totals = []
@@ -165,7 +189,8 @@ def test_an_admin_has_the_index_rebuilt_by_a_job(admin_client):
     for _ in range(2):
         admin_client.post(reverse("admin:search_index"))
     job = run_job(Job.objects.get(kind="reindex"))
-    assert (job.outcome, job.percent, find("tide").total, before.exists()) == ("complete", 100, 3, False)
+    assert (job.outcome, job.percent, find("tide").total) == ("complete", 100, 3)
+    assert before.name not in engine().generations()
     assert b"serving" in admin_client.get(reverse("admin:search_index")).content
 
 
@@ -175,9 +200,9 @@ def test_cancelling_a_rebuild_removes_its_folder_and_keeps_the_old_index():
     job = request_reindex()
     lease = claim(job, Worker.objects.create(role=Worker.Role.RUNNER, host="tests", pid=1))
     lease.interrupt()
-    assert (reindex(lease), len(folders.generations())) == (None, 2)
+    assert (reindex(lease), len(engine().generations())) == (None, 2)
     cancel(job)
-    assert (folders.generations(), titles("tide")) == ([serving().name], ["Tide"])
+    assert (engine().generations(), titles("tide")) == ([serving().name], ["Tide"])
 
 
 def test_staff_without_the_permission_cannot_rebuild(client, django_user_model):
@@ -189,7 +214,7 @@ def test_staff_without_the_permission_cannot_rebuild(client, django_user_model):
 def test_the_reindex_command_works_beside_a_running_indexer():
     add("Tide")
     with indexer_process():
-        eventually(folders.read_progress)
+        eventually(engine().read_progress)
         before, output = serving(), StringIO()
         call_command("reindex", stdout=output)
         assert (serving() != before, titles("tide")) == (True, ["Tide"])
@@ -205,6 +230,7 @@ def test_whoever_lacks_the_lock_waits_for_the_indexer():
         assert (titles("tide"), Worker.objects.get().pid) == (["Tide"], process.pid)
 
 
+@only_embedded
 @in_processes
 def test_a_full_disk_is_reported_and_loses_nothing(monkeypatch):
     add("Before")
@@ -246,7 +272,7 @@ def test_indexers_killed_at_random_moments_lose_and_double_nothing(monkeypatch):
         add_many([{"title": f"round{round_}"}] * len(keys), keys=keys)
         expected |= dict.fromkeys(keys, round_)
         if round_ % 8 == 7:
-            folders.request_generation()
+            writer.request_generation()
         with indexer_process():
             time.sleep(chance.uniform(0.01, 0.3))
     catch_up()

@@ -5,7 +5,6 @@ its stem, and each is weighted as if all had one document frequency: else a rare
 """
 
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,24 +12,26 @@ import tantivy
 from tantivy import FieldType, Occur, Query
 
 from search.fields import TEXT_FIELDS
+from search.index.forms import (
+    LONGEST_PREFIX,
+    OTHER_FORM,
+    TIE_BREAKER,
+    USUAL_FIELDS,
+    beginning,
+    inflections,
+    is_english,
+    root_of,
+    sharing,
+)
 from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word, leaves
-from search.text import spellings, stems, with_and_without_article
+from search.text import stems, with_and_without_article
 
-OTHER_FORM = 0.8
-# How much a word's other forms and fields add to its best one.
-TIE_BREAKER = 0.5
 SHORTEST_ROOT = 4
 MOST_FORMS = 2000
-# The engine fails on a pattern of more than 1,000 states, and needs one for each byte.
-LONGEST_PREFIX = 100
 # A partial match must have one of the rarest words, and these are taken until they cover this many records.
 CANDIDATES = 20_000
 FEW_TERMS = 12
 WORDS_REMEMBERED = 4096
-ENDINGS = (
-    *("", "s", "e", "es", "ed", "ing", "eing", "ings", "y", "ies", "ied", "ying"),
-    *("ly", "ely", "ily", "ful", "eful", "ness", "eness"),
-)
 
 
 class Form(NamedTuple):
@@ -43,23 +44,27 @@ class Compiler:
     def __init__(self, schema: tantivy.Schema, searcher: tantivy.Searcher) -> None:
         self.schema, self.searcher = schema, searcher
         self.size = searcher.num_docs
+        # A portal without full text does not pay for asking it.
+        self.fields = [name for name in TEXT_FIELDS if name in USUAL_FIELDS or searcher.doc_freq("has", name)]
         self._known: dict[Word, list[Form]] = {}
 
     def __call__(self, node: Node) -> Query:
         match node:
             case Word():
                 return self._word(node)
-            case Phrase(words, field):
-                return self._in_fields([(name, self._phrase(name, words)) for name in _fields(field)])
+            case Phrase(_, field):
+                return self._in_fields([(name, self._phrase(name, node)) for name in self._fields(field)])
             case Prefix(text, field):
-                pattern = _literal(text[:LONGEST_PREFIX]) + ".*"
-                starts = [Query.regex_query(self.schema, name, pattern) for name in _fields(field)]
+                pattern = literal(text[:LONGEST_PREFIX]) + ".*"
+                starts = [Query.regex_query(self.schema, name, pattern) for name in self._fields(field)]
                 return _boolean(should=[*starts, self._word(Word(text, field))])
             case Fuzzy(text, distance):
-                near = [Query.fuzzy_term_query(self.schema, name, text, distance) for name in TEXT_FIELDS]
+                near = [Query.fuzzy_term_query(self.schema, name, text, distance) for name in USUAL_FIELDS]
                 return _boolean(should=near)
             case Value(field, values, True):
-                return Query.regex_query(self.schema, field, "|".join(beginning(str(value)) for value in values))
+                return Query.regex_query(
+                    self.schema, field, "|".join(beginning(str(value), literal) for value in values)
+                )
             case Value(field, values) if len(values) <= FEW_TERMS:
                 terms = [Query.term_query(self.schema, field, value, "basic") for value in values]
                 return Query.const_score_query(_boolean(should=terms), 1)
@@ -114,19 +119,17 @@ class Compiler:
 
     def _forms(self, word: Word) -> list[Form]:
         [stem] = stems([word.text])
-        # The stemmer respells endings: "studies" and "study" become "studi", "possibility" "possibl".
-        root = re.sub("(?:(?<=b)l|[eiy])$", "", stem)
-        is_english = word.text.isascii() and word.text.isalpha() and len(word.text) > 2
+        root, has_forms = root_of(stem), is_english(word.text)
         guesses = with_and_without_article(word.text)
-        if is_english and len(root) < SHORTEST_ROOT:  # too many words begin so to go through them all
-            guesses += _sharing(stem, [root + each for each in (*ENDINGS, root[-1:] + "ed", root[-1:] + "ing")])
+        if has_forms and len(root) < SHORTEST_ROOT:  # too many words begin so to go through them all
+            guesses += sharing(stem, inflections(root))
         found = []
-        for field in _fields(word.field):
+        for field in self._fields(word.field):
             if not TEXT_FIELDS[field].is_stemmed:
                 frequencies = {word.text: self.searcher.doc_freq(field, word.text)}
-            elif is_english and len(root) >= SHORTEST_ROOT:
+            elif has_forms and len(root) >= SHORTEST_ROOT:
                 listed = dict(self.searcher.terms_with_prefix(field, root, limit=MOST_FORMS))
-                frequencies = {text: listed[text] for text in _sharing(stem, list(listed))}
+                frequencies = {text: listed[text] for text in sharing(stem, list(listed))}
                 if len(listed) == MOST_FORMS:
                     frequencies[word.text] = self.searcher.doc_freq(field, word.text)
             else:
@@ -134,10 +137,15 @@ class Compiler:
             found += [Form(field, text, frequency) for text, frequency in frequencies.items() if frequency]
         return found
 
-    def _phrase(self, field: str, words: tuple[str, ...]) -> Query:
-        if len(words) == 1:  # a phrase of one word panics
-            return Query.term_query(self.schema, field, words[0], "freq")
-        return Query.phrase_query(self.schema, field, list(words))
+    def _fields(self, field: str | None) -> list[str]:
+        return [field] if field else self.fields
+
+    def _phrase(self, field: str, phrase: Phrase) -> Query:
+        if len(phrase.words) == 1:  # a phrase of one word panics
+            return Query.term_query(self.schema, field, phrase.words[0], "freq")
+        if phrase.is_prefix:
+            return Query.phrase_prefix_query(self.schema, field, list(phrase.words))
+        return Query.phrase_query(self.schema, field, list(phrase.words))
 
     def _in_fields(self, queries: list[tuple[str, Query]]) -> Query:
         weighted = [Query.boost_query(query, TEXT_FIELDS[field].weight) for field, query in queries]
@@ -163,21 +171,8 @@ def is_quick_to_repeat(node: Node) -> bool:
     return sum(len(part.words) if isinstance(part, Phrase) else 1 for part in parts) <= FEW_TERMS and not any(marks_all)
 
 
-def beginning(text: str) -> str:
-    """A pattern for the values that begin with `text`, case, accents and the comma of a name aside."""
-    return "".join(",? " if character == " " else f"[{_literal(spellings(character))}]" for character in text) + ".*"
-
-
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return "".join(f"\\x{{{ord(character):x}}}" for character in text)
-
-
-def _fields(field: str | None) -> list[str]:
-    return [field] if field else list(TEXT_FIELDS)
-
-
-def _sharing(stem: str, forms: list[str]) -> list[str]:
-    return [form for form, its_stem in zip(forms, stems(forms), strict=True) if its_stem == stem]
 
 
 def _merged(frequencies: list[int]) -> int:

@@ -1,0 +1,40 @@
+from typing import Any
+
+import msgspec
+
+from search.index.embedded import folders
+from search.index.embedded.schema import create_index, open_index
+
+HEAP_BYTES = 128_000_000
+MANY_SEGMENTS = 24
+
+_encode = msgspec.json.Encoder().encode
+
+
+class FolderWriter:
+    def __init__(self, generation: str, is_new: bool) -> None:
+        folder = folders.root() / generation
+        if is_new:
+            for leftover in folder.iterdir():
+                leftover.unlink()
+        self.index = create_index(folder) if is_new else open_index(folder)
+        self.writer = self.index.writer(HEAP_BYTES, 1)
+        self.writer.garbage_collect_files()
+
+    def write(self, outdated: list[int], documents: list[dict[str, Any]], position: int) -> None:
+        for pk in outdated:
+            self.writer.delete_documents_by_term("id", pk)
+        for fields in documents:
+            self.writer.add_json(_encode(fields).decode())
+
+    def commit(self) -> None:
+        self.writer.commit()
+
+    def close(self, finish_merges: bool) -> None:
+        """Drops what is not committed. Merges are left to the next writer, unless they have been left too often."""
+        writer = self.writer
+        del self.writer
+        if finish_merges:
+            self.index.reload()
+            if self.index.searcher().num_segments > MANY_SEGMENTS:
+                writer.wait_merging_threads()
