@@ -6,6 +6,8 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cache, partial
 from http.cookiejar import CookieJar
 from ssl import SSLCertVerificationError, SSLContext
@@ -24,6 +26,7 @@ from harvest.oai.addresses import AddressRule, endpoint_of, resolve
 from harvest.oai.failures import BrokenCompression, BrokenReply, Interrupted, Unavailable, Unreachable
 
 MAX_REDIRECTS = 5
+REDIRECTS = (301, 302, 303, 307, 308)
 # A longer body waits on disk until there is room to parse it.
 SPOOL_BYTES = 512 * 1024
 
@@ -68,7 +71,7 @@ class Transport:
         """A GET, or a POST if there is a `body`."""
         for _ in range(MAX_REDIRECTS + 1):
             reply = self._exchange(url, headers, body)
-            if not (follow and reply.status in (301, 302, 303, 307, 308) and "Location" in reply.headers):
+            if not (follow and reply.status in REDIRECTS and "Location" in reply.headers):
                 return reply
             reply.body.close()
             url = _redirected(url, reply.headers["Location"])
@@ -108,11 +111,10 @@ class Transport:
     def _read(self, url: str, response: urllib3.BaseHTTPResponse) -> Reply:
         body = SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
         try:
+            self._check_size(getattr(response, "length_remaining", None) or 0)
             while piece := response.read(SPOOL_BYTES):
                 body.write(piece)
-                if body.tell() > self.limits.reply_bytes:
-                    problem = f"The reply is larger than the limit of {self.limits.reply_bytes:,} bytes."
-                    raise BrokenReply(problem, "Ask the repository's manager for smaller pages.", may_pass=False)
+                self._check_size(body.tell())
             self._check()
         except BaseException:
             body.close()
@@ -123,6 +125,11 @@ class Transport:
         size = body.tell()
         body.seek(0)
         return Reply(url, response.status, response.headers, size, body)
+
+    def _check_size(self, size: int) -> None:
+        if size > self.limits.reply_bytes:
+            problem = f"The reply is larger than the limit of {self.limits.reply_bytes:,} bytes."
+            raise BrokenReply(problem, "Ask the repository's manager for smaller pages.", may_pass=False)
 
     def _check(self) -> None:
         if self._is_interrupted:
@@ -142,6 +149,18 @@ class Transport:
     def _tls_pool(self, host: str, port: int, **options: Any) -> urllib3.HTTPSConnectionPool:
         options |= {"ssl_context": _trusting_context()} if self._verify_tls else {"cert_reqs": "CERT_NONE"}
         return _TLSPool(host, port, transport=self, **options)
+
+
+def retry_after(reply: Reply) -> float | None:
+    value = reply.headers.get("Retry-After", "").strip()
+    if value.isdecimal():
+        return float(value[:12])
+    try:
+        # By the server's own clock, which may not be ours.
+        now = parsedate_to_datetime(reply.headers["Date"]) if "Date" in reply.headers else datetime.now(UTC)
+        return max(0, (parsedate_to_datetime(value) - now).total_seconds())
+    except (ValueError, TypeError, OverflowError):
+        return None
 
 
 @cache

@@ -7,9 +7,12 @@ from urllib.parse import unquote
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from harvest.metadata.identifiers import identifier_in
+from harvest.metadata.coar import TYPES
+from harvest.metadata.identifiers import GRANT, identifier_in
 from harvest.metadata.languages import languages_in
+from harvest.metadata.resource_types import type_in
 from search.fields import TEXT_FIELDS
+from search.links.keys import ALL_KINDS, grant_key, link_key
 from search.query.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Range, Value, Word, all_of, any_of
 from search.text import identifier_key, units, words
 
@@ -21,7 +24,7 @@ SHORTEST_PREFIX = 2
 LONGEST_NAME = 5
 
 FIELD_NAMES = {name: field.name for field in TEXT_FIELDS.values() for name in (field.name, *field.aliases)} | {
-    **{name: name for name in ("year", "repository", "language", "type", "access")},
+    **{name: name for name in ("year", "repository", "language", "type", "access", "cites", "related", "grant")},
     **dict.fromkeys(("identifier", "doi", "isbn", "issn"), "identifier"),
 }
 QUOTES = '"“”„«»＂'
@@ -48,6 +51,7 @@ _EXCLUDED = re.compile(
     re.VERBOSE,
 )
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
+_LINKS = ("cites", "related", "grant")
 _OPERATORS = ("AND", "OR", "NOT")
 
 
@@ -158,9 +162,11 @@ class _Parser:
             return self.alternatives(field, depth + 1)
         if kind == "phrase":
             value = value[1:-1]
-        self.words += 1 if kind == "doi" else len(words(value))
+        self.words += 1 if kind == "doi" or field in _LINKS else len(words(value))
         if self.words > MAX_WORDS:
             raise _refusal(_("This search has too many words. Please use at most %(limit)s."), MAX_WORDS)
+        if field in _LINKS:
+            return _link(field, value)
         if kind == "doi":
             address = value.lstrip("[<").lower()  # which may be a record's own, with a DOI inside
             doi = re.split(f"(?={_DOI})", address, maxsplit=1)[-1]
@@ -170,9 +176,21 @@ class _Parser:
         if field == "identifier" or kind == "number":
             return _identifier(value)
         if field and field not in TEXT_FIELDS:
-            codes = languages_in[value] if field == "language" else None
-            return Value(field, tuple(dict.fromkeys([value, value.lower(), *(codes or ())])))
-        return _phrase(value, field) if kind == "phrase" else self.chunk(value, field)
+            return Value(field, tuple(dict.fromkeys([value, value.lower(), *_meanings(field, value)])))
+        return self.phrase(value, field) if kind == "phrase" else self.chunk(value, field)
+
+    def phrase(self, text: str, field: str | None) -> Node | None:
+        if not (phrase := tuple(words(text))):
+            return None
+        if text.rstrip().endswith("*") and len(phrase[-1]) >= SHORTEST_PREFIX:
+            self.count_prefix()
+            return Phrase(phrase, field, is_prefix=True) if len(phrase) > 1 else Prefix(phrase[0], field)
+        return any_of([Phrase(phrase, field), *(name_orders(text)[1:] if field in (None, "creator") else [])])
+
+    def count_prefix(self) -> None:
+        self.prefixes += 1
+        if self.prefixes > MAX_PREFIXES:
+            raise _refusal(_("Please use * on at most %(limit)s words."), MAX_PREFIXES)
 
     def chunk(self, text: str, field: str | None) -> Node | None:
         if not field and _BARE_YEARS.fullmatch(text):
@@ -185,9 +203,7 @@ class _Parser:
         last = nodes[-1]
         if text.endswith("*") and isinstance(last, Word) and len(last.text) >= SHORTEST_PREFIX:
             nodes[-1] = Prefix(last.text, field)
-            self.prefixes += 1
-            if self.prefixes > MAX_PREFIXES:
-                raise _refusal(_("Please use * on at most %(limit)s words."), MAX_PREFIXES)
+            self.count_prefix()
         bare = text.strip(".,;:[]")
         if not field and _YEAR.fullmatch(bare):
             return any_of([*nodes, Range("year", int(bare), int(bare))])
@@ -209,10 +225,22 @@ def _any_identifier(spellings: list[str]) -> Value:
     return Value("identifier", tuple(dict.fromkeys(map(identifier_key, spellings))))
 
 
-def _phrase(text: str, field: str | None) -> Node | None:
-    if not (phrase := tuple(words(text))):
-        return None
-    return any_of([Phrase(phrase, field), *(name_orders(text)[1:] if field in (None, "creator") else [])])
+def _link(field: str, text: str) -> Value:
+    if field == "grant":
+        return Value("link", (grant_key("/".join(text.removeprefix(GRANT).split("/")[:3])),))
+    identifier = identifier_in(text) or f"url:{text}"
+    return Value("link", tuple(link_key(kind, identifier) for kind in (ALL_KINDS if field == "related" else [field])))
+
+
+def _meanings(field: str, value: str) -> list[str]:
+    """What cleaning would make of the value, had a repository given it."""
+    if field == "type" and (label := type_in[value]):
+        return _with_narrower(label)
+    return list(languages_in[value] or ()) if field == "language" else []
+
+
+def _with_narrower(label: str) -> list[str]:
+    return [label, *(name for each in TYPES.values() if each.broader == label for name in _with_narrower(each.label))]
 
 
 def _citation(parts: list[Node]) -> Node:

@@ -48,7 +48,7 @@ class Generator:
         self._put(random.randrange(self._count), now, random.randint(2005, now.year - 1), is_revised=True)
         if random.random() < 0.3:
             remove = repository.delete if self.sample.announces_deletions else repository.forget
-            remove(random.choice(list(repository.entries)))
+            remove(random.choice([name for name in repository.entries if name.rpartition(":")[2].isdecimal()]))
 
     def _add(self, at: datetime, year: int | None = None) -> None:
         self._count += 1

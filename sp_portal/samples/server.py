@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from sp_portal.samples.provider import SampleRepository
 
@@ -36,10 +36,19 @@ class SampleServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.repository = repository
         self.url = repository.base_url = f"http://127.0.0.1:{self.server_address[1]}/oai"
+        self.files: dict[str, Reply] = {}  # by path: landing pages, documents, robots.txt
         self.answer: Callable[[Request], Reply] = self.answer_truly
 
     def answer_truly(self, request: Request) -> Reply:
+        if self.files and (path := urlsplit(request.path).path) != "/oai":
+            return self.files.get(path, Reply(status=404))
         return Reply(self.repository.respond(request.arguments))
+
+    def publish(self, path: str, body: bytes | str, media_type: str, **headers: str) -> str:
+        """Serves a file beside the repository, and returns its address."""
+        content = body.encode() if isinstance(body, str) else body
+        self.files[path] = Reply(content, headers={"Content-Type": media_type, **headers})
+        return urljoin(self.url, path)
 
     def __enter__(self) -> "SampleServer":
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
