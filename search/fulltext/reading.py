@@ -41,7 +41,7 @@ def read_html(source: str) -> dict[str, Any]:
     }
     etree.strip_elements(root, *NOT_THE_TEXT, with_tail=False)
     main = next(root.iter("main"), root)
-    pieces = []
+    main.tail, pieces = None, []
     for event, element in etree.iterwalk(main, events=("start", "end", "comment", "pi")):
         pieces += [" " * (element.tag in BLOCKS), element.text if event == "start" else element.tail]
     return page | {"text": "".join(filter(None, pieces))}

@@ -1,6 +1,6 @@
-"""The works that a work names, and those that name it. Both are looked up when asked for, so order of arrival is moot."""
+"""The works that a work names, and those that name it. Looking both up late makes the order of arrival moot."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,7 +41,8 @@ def names_of(copies: Sequence[Record]) -> dict[str, str]:
             about.doi and f"doi:{about.doi}",
             *(each for each in about.identifiers if not each.startswith(shared)),
         ]
-        names.append(about.url and "doi.org/" not in about.url and f"url:{about.url}" or None)
+        if about.url and "doi.org/" not in about.url:
+            names.append(f"url:{about.url}")
     return {plain(name): name for name in names if name}
 
 
@@ -58,13 +59,11 @@ def incoming(copies: Sequence[Record], index: Snapshot) -> Incoming:
     if not names or not index.count(_naming(names, ALL_KINDS)):  # as for most works
         return Incoming([], {}, names)
     names = [name for name in names if index.count(_holding(name)) <= MOST_HOLDERS]
-    public, ids, left_out = still_public(index), [], {}
+    public, ids, left_out = still_public(index), [], Counter[str]()
     for kind in ALL_KINDS if names else ():  # each apart, so that many citations do not crowd out the one data set
         found = index.hits(all_of([_naming(names, [kind]), public]), MOST_INCOMING, sort="newest")
         ids += found.ids
-        left_out[INVERSES.get(kind, RELATED)] = (
-            left_out.get(INVERSES.get(kind, RELATED), 0) + found.total - len(found.ids)
-        )
+        left_out[INVERSES.get(kind, RELATED)] += found.total - len(found.ids)
     ours, own = set(map(plain, names)), {copy.pk for copy in copies}
     neighbours = [
         Neighbour(INVERSES.get(kind, RELATED), None, record)

@@ -240,7 +240,9 @@ def _meanings(field: str, value: str) -> list[str]:
 
 
 def _with_narrower(label: str) -> list[str]:
-    return [label, *(name for each in TYPES.values() if each.broader == label for name in _with_narrower(each.label))]
+    # COAR files a chapter under "book", where no reader would.
+    narrower = [each.label for each in TYPES.values() if each.broader == label and each.label != "book part"]
+    return [label, *(name for each in narrower for name in _with_narrower(each))]
 
 
 def _citation(parts: list[Node]) -> Node:

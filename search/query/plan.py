@@ -28,8 +28,8 @@ SHORTEST_TITLE = 4
 
 def matching(tree: Node, text: str) -> Node:
     """A title may hold what reads as syntax ("To be OR NOT to be"), and is still found when pasted."""
-    typed = tuple(words(text))
-    if len(typed) < SHORTEST_TITLE or _is_plain(tree):
+    typed, is_plain, tree = tuple(words(text)), _is_plain(tree), _with_apostrophes(tree)
+    if len(typed) < SHORTEST_TITLE or is_plain:
         return tree
     # The key covers only the start of a long title, and must not excuse a record from what is typed after it.
     return any_of([tree, all_of([Value("title_key", (title_key(text),)), Phrase(typed, "title")])])
@@ -57,6 +57,15 @@ def loosened(tree: Node) -> Node | None:
     if len(optional) < 2 or not telling:
         return None
     return all_of([Some(tuple(telling)), *(part for part in tree.parts if part not in optional)])
+
+
+def _with_apostrophes(node: Node) -> Node:
+    """The index holds O'Brien as two words. Not D'Arcy too, or "data" would find D. Ata."""
+    if isinstance(node, And | Or):
+        return type(node)(tuple(map(_with_apostrophes, node.parts)))
+    if isinstance(node, Word) and node.field in (None, "creator") and node.text[0] == "o" and len(node.text) > 4:
+        return any_of([node, Phrase(("o", node.text[1:]), "creator")])
+    return node
 
 
 def _is_plain(tree: Node) -> bool:

@@ -23,7 +23,8 @@ def pdf(title: str, *paragraphs: str) -> bytes:
             page, top = document.new_page(WIDTH, HEIGHT), HEIGHT - MARGIN
         if line:
             text = raw.FPDFPageObj_NewTextObj(document, b"Times-Roman", size)
-            raw.FPDFText_SetText(text, ctypes.cast(f"{line}\0".encode("utf-16-le"), raw.FPDF_WIDESTRING))
+            characters = ctypes.create_string_buffer(f"{line}\0".encode("utf-16-le"))
+            raw.FPDFText_SetText(text, ctypes.cast(characters, raw.FPDF_WIDESTRING))
             raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, MARGIN, top)
             raw.FPDFPage_InsertObject(page, text)
         top -= 1.4 * size

@@ -26,7 +26,7 @@ TITLE = "Shaded coral reefs recover faster after marine heatwaves"
 CREATORS = ["Okonkwo, Adaeze", "Lindqvist, Maren", "O'Brien, Tomás"]
 ABSTRACT = (
     "We followed 48 reef plots for three years after a marine heatwave. Coral under the shade of cliffs regained its "
-    "cover in half the time that exposed coral needed. Shade is cheap to map, and could guide where reefs are protected."
+    "cover in half the time that exposed coral needed. Shade is cheap to map, and could guide protection."
 )
 BODY = [
     "; ".join(CREATORS),
@@ -113,7 +113,8 @@ class Showcase:
         is_ours = name not in ("earlier", "later")
         creators = CREATORS if is_ours else ["Haddad, Samir", "Nakamura, Yui"]
         related = (
-            f'<relatedIdentifier relatedIdentifierType="DOI" relationType="{how}">{DOI.format(other)}</relatedIdentifier>'
+            f'<relatedIdentifier relatedIdentifierType="DOI" relationType="{how}">'
+            f"{DOI.format(other)}</relatedIdentifier>"
             for other, how in relations.items()
         )
         funding = (
