@@ -3,17 +3,24 @@
 from typing import Any
 
 import msgspec
+from django.db.models import F, QuerySet
 
 from harvest.models import Record
 
 
+def with_works(records: QuerySet[Record]) -> QuerySet[Record]:
+    """Adds `work_name` from the table that `search.works` keeps. It is empty for a work's only copy."""
+    return records.annotate(work_name=F("as_copy__name"))
+
+
 def record_json(record: Record) -> dict[str, Any]:
-    """For a live record, loaded with `select_related("repository")`."""
+    """For a live record, best loaded `with_works` and with its repository."""
+    loaded: Any = record if hasattr(record, "work_name") else with_works(Record.objects.only("pk")).get(pk=record.pk)
     described = msgspec.structs.asdict(record.description)
     del described["unmapped"]  # for staff only
     return {
         "id": record.public_id,
-        "work": record.public_id,
+        "work": loaded.work_name or record.public_id,
         "repository": record.repository.slug,
         "oai_identifier": record.oai_identifier,
         **described,

@@ -1,20 +1,14 @@
 from collections.abc import Callable
-from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
 from django.urls import path, re_path
-from django.utils.module_loading import import_string
 from django.views.decorators.csrf import csrf_exempt
+
+from harvest.lazy import lazy_view
 
 
 def _lazy(name: str) -> Callable[..., HttpResponseBase]:
-    """Every command loads the URLs, and only the web server should pay for importing these views."""
-
-    @csrf_exempt  # none of them changes anything, and harvesters may POST
-    def view(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        return import_string(name)(request, **kwargs)
-
-    return view
+    return csrf_exempt(lazy_view(name))  # none of them changes anything, and harvesters may POST
 
 
 app_name = "publish"

@@ -4,20 +4,21 @@ from typing import Any
 
 from harvest.metadata.description import Description
 from search.fields import TEXT_FIELDS
+from search.links.keys import link_keys
 from search.text import fold, identifier_key, needs_folding, title_key
 
 # Raise it with any change to the fields, to this module or to `search.text`: the index is then rebuilt.
-VERSION = 3
+VERSION = 4
 
 MAX_TEXT = 20_000
 MAX_VALUE = 300
 MAX_NAMES = 3000
 MAX_VALUES = 200
 ID_BITS = 36
+SINGLE = ("id", "date", "title_key")
 
 
-def document(record_id: int, repository: str, encoded: bytes) -> dict[str, Any]:
-    about = Description.decode(encoded)
+def document(record_id: int, repository: str, about: Description, encoded: bytes) -> dict[str, Any]:
     if len(encoded) > MAX_TEXT:
         _clip(about)
     fields: dict[str, Any] = {"id": record_id, "repository": repository}
@@ -42,6 +43,8 @@ def document(record_id: int, repository: str, encoded: bytes) -> dict[str, Any]:
         identifiers.append(name.partition(":")[2])
     if keys := list(map(identifier_key, filter(None, identifiers))):
         fields["identifier"] = keys
+    if about.relations or about.grants:
+        fields["link"] = link_keys(about)
     if about.languages:
         fields["language"] = about.languages
     if about.type:
@@ -52,11 +55,24 @@ def document(record_id: int, repository: str, encoded: bytes) -> dict[str, Any]:
         fields["year"] = about.year
         day = (about.date or "")[5:10].replace("-", "").ljust(4, "0")
         # The id breaks ties, so that pages sorted by date never overlap.
-        fields["date"] = ((about.year * 10_000 + (int(day) if day.isdecimal() else 0)) << ID_BITS) + record_id
+        date = about.year * 10_000 + (int(day) if day.isdecimal() else 0)
+        fields["date"] = (date << ID_BITS) + record_id % 2**ID_BITS
     if needs_folding(encoded):
         for name in TEXT_FIELDS.keys() & fields:
             fields[name] = [fold(text) if needs_folding(text.encode()) else text for text in fields[name]]
     return fields
+
+
+def merged(copies: list[dict[str, Any]]) -> dict[str, Any]:
+    """A work has every value of its copies, once. It is sorted as the first of them that can be."""
+    fields: dict[str, Any] = {}
+    for copy in copies:
+        for name, value in copy.items():
+            if name in SINGLE:
+                fields.setdefault(name, value)
+            else:
+                fields.setdefault(name, {}).update(dict.fromkeys(value if isinstance(value, list) else [value]))
+    return {name: value if name in SINGLE else list(value) for name, value in fields.items()}
 
 
 def _clip(about: Description) -> None:

@@ -1,46 +1,60 @@
 """Turns the change log into what an index must delete and add, whatever its engine."""
 
-import logging
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import msgspec
-from django.db import connection
+from search.changes import Changed, changed_records, records_by_id
+from search.documents import document, merged
+from search.fulltext.texts import Words, words_of
+from search.works.copies import affected, merit
 
-from harvest.models import Record
-from search.documents import document
-
-BATCH = 250
-
-logger = logging.getLogger(__name__)
+BATCH = 500
 
 
 class Batch(NamedTuple):
     outdated: list[int]  # ids to delete, before the documents are added
-    documents: list[dict[str, Any]]
+    documents: list[dict[str, Any]]  # one for each work, under the id of its first copy
     position: int
     has_more: bool
 
 
 def next_batch(position: int, known_until: int, head: int) -> Batch:
-    """The changes after `position`. The index holds nothing logged after `known_until`."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT r.last_change, r.id, r.status, r.encoded,"
-            " (SELECT slug FROM harvest_repository WHERE id = r.repository_id)"
-            " FROM harvest_record r WHERE r.last_change > %s ORDER BY r.last_change LIMIT %s",
-            [position, BATCH],
-        )
-        rows = cursor.fetchall()
-    outdated, documents, live = [], [], Record.Status.LIVE.value
-    for _, record_id, status, encoded, slug in rows:
-        # A record's id is the number of its first change.
-        if record_id <= known_until:
-            outdated.append(record_id)
-        if status == live:
-            try:
-                documents.append(document(record_id, slug, bytes(encoded)))
-            except msgspec.DecodeError as error:  # one damaged row must not hold up all the others
-                logger.error("Record %s cannot be read, and is left out of the index: %s", record_id, error)
-    last = rows[-1][0] if rows else 0
-    has_more = len(rows) == BATCH
-    return Batch(outdated, documents, last if has_more else max(head, last), has_more)
+    """The changes after `position`, grouped into works. The index holds nothing logged after `known_until`."""
+    from search.works import grouping  # which loads NumPy
+
+    changed = changed_records(position, BATCH)
+    has_more = len(changed) == BATCH
+    last = changed[-1].number if changed else 0
+    end = last if has_more else max(head, last)
+    grouping.follow(changed, position, end)
+
+    records = {each.id: each for each in changed}
+    # A record's id is the number of its first change.
+    work_of = affected([each.id for each in changed if each.id <= position], position, end)
+    records |= {each.id: each for each in records_by_id([pk for pk in work_of if pk not in records])}
+    texts = words_of([pk for pk, each in records.items() if pk != each.number])
+    documents, works = [], dict[int, list[Changed]]()
+    for pk, each in records.items():
+        # Grouping may be ahead of this index, which meets a later work further down the log.
+        if not each.about or (work_of.get(pk) or pk) > end:
+            continue
+        if work := work_of.get(pk):
+            works.setdefault(work, []).append(each)
+        else:
+            fields = document(pk, each.repository, each.about, each.encoded)
+            documents.append(fields | _full_text([each], texts) if pk in texts else fields)
+    documents += [_work(work, copies, texts) for work, copies in works.items()]
+    return Batch([pk for pk in records if pk <= known_until], documents, end, has_more)
+
+
+def _work(work: int, copies: list[Changed], texts: Mapping[int, Words]) -> dict[str, Any]:
+    live = sorted(((each, each.about) for each in copies if each.about), key=lambda pair: merit(pair[1], pair[0].id))
+    fields = merged([document(work, each.repository, about, each.encoded) for each, about in live])
+    return fields | {"copy": [str(each.id) for each in copies]} | _full_text([each for each, _ in live], texts)
+
+
+def _full_text(copies: list[Changed], texts: Mapping[int, Words]) -> dict[str, Any]:
+    for each in copies:
+        if each.id in texts and (text := texts[each.id].of(each.encoded)):
+            return {"fulltext": [text], "has": "fulltext"}
+    return {}

@@ -13,6 +13,7 @@ class TextField:
     weight: float
     is_stemmed: bool = True
     aliases: tuple[str, ...] = ()
+    is_optional: bool = False  # most portals have none of it, and then no query asks for it
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ TEXT_FIELDS = {
         TextField("subject", _("Subject"), 0.8, aliases=("keyword",)),
         TextField("abstract", _("Abstract"), 1.0, aliases=("description",)),
         TextField("source", _("Journal or publisher"), 0.4, aliases=("publisher", "journal")),
+        TextField("fulltext", _("Full text"), 0.15, is_optional=True),
     )
 }
 
@@ -51,7 +53,7 @@ BASIC_FACETS = ("repository", "language", "type", "year", "access")
 
 # Whole values that can be asked for, counted and sorted by; and those that can only be asked for.
 KEYWORD_FIELDS = (*(facet.field for facet in FACETS.values() if facet.name != "year"), "title_key")
-LOOKUP_FIELDS = ("identifier",)
+LOOKUP_FIELDS = ("identifier", "link", "has", "copy")
 NUMBER_FIELDS = ("id", "year", "date")
 
 

@@ -33,7 +33,7 @@ class SearchForm(forms.Form):
     """Reads a search from a URL's parameters."""
 
     q = TypedText(required=False)
-    collection = forms.SlugField(label=_("Collection"), required=False)
+    collection = TypedText(label=_("Collection"), required=False)  # any of several, with commas between them
     starts = TypedText(required=False, max_length=20)
     year_from = forms.IntegerField(label=_("From year"), required=False, min_value=0, max_value=9999)
     year_to = forms.IntegerField(label=_("To year"), required=False, min_value=0, max_value=9999)
@@ -51,10 +51,12 @@ class SearchForm(forms.Form):
         return self.cleaned_data["q"]
 
     def clean_collection(self) -> str:
-        slug = self.cleaned_data["collection"]
-        if slug and not Collection.objects.filter(slug=slug).exists():
+        slugs = list(dict.fromkeys(filter(None, self.cleaned_data["collection"].split(","))))
+        if len(slugs) > MAX_FILTERS:
+            raise ValidationError(_("Please choose at most %(limit)s filters."), params={"limit": MAX_FILTERS})
+        if slugs and Collection.objects.filter(slug__in=slugs).count() < len(slugs):
             raise ValidationError(_("There is no such collection."))
-        return slug
+        return ",".join(slugs)
 
     def clean_year(self) -> list[str]:
         if not all(map(parse_years, self.cleaned_data["year"])):

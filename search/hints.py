@@ -11,7 +11,7 @@ from search.documents import MAX_TEXT
 from search.index.reader import Snapshot
 from search.query.parser import parse
 from search.query.tree import Fuzzy, Node, Not, Phrase, Prefer, Prefix, Some, Value, Word, all_of, sought
-from search.service import hydrate, search, still_public
+from search.service import holding, hydrate, search, still_public
 from search.state import SearchState
 from search.text import STOP_WORDS, title_key, units, words
 
@@ -45,7 +45,9 @@ def suggestions(typed: str, index: Snapshot) -> Suggestions:
     if given and not creators:
         creators = headings("creator", f"{family} {given}")
     begins_so = Value("title_key", (title_key(typed)[:30],), is_prefix=True)
-    return Suggestions(subjects, creators, hydrate(index.hits(Prefer(all_of(nodes), ((begins_so, 10),)), 5).ids))
+    return Suggestions(
+        subjects, creators, hydrate(index.hits(Prefer(all_of([*nodes, public]), ((begins_so, 10),)), 5).ids)
+    )
 
 
 def respelled(state: SearchState, total: int, index: Snapshot) -> str | None:
@@ -88,7 +90,7 @@ def similar(record: Record, index: Snapshot, count: int = 5) -> list[Record]:
     telling = [node for node in dict.fromkeys(nodes) if not (isinstance(node, Word) and node.text in STOP_WORDS)]
     if not telling:
         return []
-    query = all_of([Some(tuple(telling[:SIMILAR_WORDS])), Not(Value("id", (record.pk,)))])
+    query = all_of([Some(tuple(telling[:SIMILAR_WORDS])), Not(holding([record.pk])), still_public(index)])
     return hydrate(index.hits(query, count).ids)
 
 

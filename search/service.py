@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db import connection
 
-from harvest.models import Change, LogHead, Record, Repository
+from harvest.models import Change, LogHead, Record
 from search.fields import BASIC_FACETS, FACETS
 from search.index.reader import Count, IndexUnavailable, Snapshot, snapshot
 from search.models import Collection
@@ -14,6 +14,7 @@ from search.query.parser import parse, parse_years, saved_query
 from search.query.tree import EVERYTHING, NOTHING, Node, Not, Range, Value, all_of, any_of, sought
 from search.state import SearchState
 from search.text import title_key
+from search.works.copies import best_copies
 
 __all__ = ["IndexUnavailable", "Results", "search"]
 
@@ -31,6 +32,11 @@ class Results:
     next_after: int | None = None
     query: Node = EVERYTHING
     index: Snapshot | None = None  # None while the portal has no records
+
+    @property
+    def repositories(self) -> set[int]:
+        """Those with a copy among the results."""
+        return {copy.repository_id for record in (*self.records, *self.partial) for copy in record.copies}
 
 
 def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partial: bool = True) -> Results:
@@ -65,13 +71,14 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partia
     for name in set(facets) & set(filters):
         others = [node for other, node in filters.items() if other != name]
         counts |= index.facets(all_of([query, scope, *others]), [name])
-    records = hydrate([*ids, *partial_ids])
+    records = hydrate([*ids, *partial_ids], matches)
     if state.sort == "relevance":  # the index knows titles only by their first words, in lower case
         records.sort(key=lambda record: record.description.title != state.q)
+    partial = [record for record in records if partial_ids and not any(copy.pk in ids for copy in record.copies)]
     return Results(
         total=total,
-        records=[record for record in records if record.pk not in partial_ids],
-        partial=[record for record in records if record.pk in partial_ids],
+        records=[record for record in records if record not in partial],
+        partial=partial,
         facets={name: counts.get(name, []) for name in facets},
         next_after=next_after,
         query=query if any(sought(query)) else EVERYTHING,
@@ -88,38 +95,45 @@ def current_index() -> Snapshot | None:
         return None
 
 
-def hydrate(ids: Iterable[int]) -> list[Record]:
-    """The live ones of these records, in this order. The index may lag; the database does not."""
-    if not (ids := list(ids)):
-        return []
-    records = {record.pk: record for record in Record.objects.live().filter(pk__in=ids)}
-    wanted = {record.repository_id for record in records.values()}
-    repositories = Repository.objects.only("slug", "name", "base_url", "is_sample").order_by().in_bulk(wanted)
-    for record in records.values():
-        record.repository = repositories[record.repository_id]
-    return [records[pk] for pk in ids if pk in records]
+def hydrate(ids: Iterable[int], wanted: Node = EVERYTHING) -> list[Record]:
+    """For each work, its best live copy with the facet values `wanted`. The index may lag; the database does not."""
+    return best_copies(ids, wanted)
+
+
+def holding(record_ids: Iterable[int]) -> Node:
+    """The works of which these records are copies."""
+    ids = tuple(record_ids)
+    return any_of([Value("id", ids), Value("copy", tuple(map(str, ids)))])
+
+
+def matches_of(state: SearchState, index: Snapshot) -> Node:
+    """What `search` counts."""
+    return all_of([plan.matching(parse(state.q), state.q), scope_of(state, index), *_filters(state).values()])
 
 
 def scope_of(state: SearchState, index: Snapshot) -> Node:
     """What a search looks among, before its words and filters."""
     parts = [still_public(index)]
     if state.collection:
-        saved = Collection.objects.filter(slug=state.collection).values_list("query", flat=True).first()
-        parts.append(NOTHING if saved is None else saved_query(saved))
+        saved = Collection.objects.filter(slug__in=state.collection.split(",")).values_list("query", flat=True)
+        parts.append(any_of(map(saved_query, saved)))
     if state.starts:
         parts.append(Value("title_key", (title_key(state.starts),), is_prefix=True))
     return all_of(parts)
 
 
 def still_public(index: Snapshot) -> Node:
-    """Rules out what was removed since the index's last commit, so that no count or facet value betrays it."""
+    """Rules out what was removed since the index's last commit, so that no count or facet value betrays it.
+
+    A work goes with any of its copies, whose words it holds, and is back with the next commit.
+    """
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT record_id FROM harvest_change WHERE id > %s AND kind = %s LIMIT %s",
             [index.position, Change.Kind.REMOVED.value, MOST_WITHDRAWN],
         )
         removed = tuple(row[0] for row in cursor.fetchall())
-    return Not(Value("id", removed)) if removed else EVERYTHING
+    return Not(holding(removed)) if removed else EVERYTHING
 
 
 def _filters(state: SearchState) -> dict[str, Node]:

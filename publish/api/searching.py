@@ -46,7 +46,7 @@ def search(request: HttpRequest) -> HttpResponse:
     else:
         following = link(request, page=state.page + 1) if 0 < state.page * state.size < results.total else None
     if not cursor:  # reading on to the end is copying, not demand
-        served(request, [found.repository_id for found in (*results.records, *results.partial)])
+        served(request, results.repositories)
     hits = [record_json(found) | {"partial": False} for found in results.records]
     hits += [record_json(found) | {"partial": True} for found in results.partial]
     facets = {name: [shapes.Count(*count) for count in counts] for name, counts in results.facets.items()}

@@ -5,7 +5,7 @@ from django.db.models import F, Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from access_log.middleware import served
-from harvest.export import record_json
+from harvest.export import record_json, with_works
 from harvest.models import LogHead, Record, Repository
 from publish.api import shapes
 from publish.api.filters import ChangesForm, Item, PageForm, RecordFilter
@@ -26,7 +26,7 @@ def link(request: HttpRequest, **changes: int) -> str:
 
 def chosen_records(request: HttpRequest) -> QuerySet[Any]:
     """The live records of the request's repository and collection. Read them by `place`, which is their id."""
-    live = Record.objects.live().annotate(place=F("id")).prefetch_related("repository")
+    live = with_works(Record.objects.live()).annotate(place=F("id")).prefetch_related("repository")
     chosen = RecordFilter(request.GET, live)
     valid(chosen.form)
     return chosen.qs
@@ -38,7 +38,7 @@ def records(request: HttpRequest) -> HttpResponse:
 
 
 def record(request: HttpRequest, id: str) -> HttpResponse:
-    found = _one(Record.objects.filter(was_live=True, public_id=id).select_related("repository"), "record")
+    found = _one(with_works(Record.objects.filter(was_live=True, public_id=id)).select_related("repository"), "record")
     if found.status != Record.Status.LIVE:
         raise ApiError(410, "This record has been removed.")
     served(request, [found.repository_id])
@@ -54,7 +54,8 @@ def changes(request: HttpRequest) -> HttpResponse:
         # As after a restore from a backup. Waiting at this cursor would skip changes without a word.
         raise refusal("cursor", "It lies beyond the newest change. Read the feed again from its start.")
     form.cleaned_data["cursor"] = cursor
-    found, has_more = form.page(Record.objects.filter(was_live=True).prefetch_related("repository"), "last_change")
+    listed = with_works(Record.objects.filter(was_live=True)).prefetch_related("repository")
+    found, has_more = form.page(listed, "last_change")
     cursor = found[-1].last_change if found else cursor
     return reply(shapes.ChangePage(link(request, cursor=cursor), cursor, has_more, list(map(_change, found))))
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from django.urls import reverse
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from harvest.metadata.description import Description
 from harvest.models import Record
@@ -17,6 +19,13 @@ from search.views.ways import ways_to
 
 NAMES = 4
 LONGEST_TITLE = 300
+VERSIONS = {
+    "draft": gettext_lazy("draft"),
+    "submittedVersion": gettext_lazy("submitted version"),
+    "acceptedVersion": gettext_lazy("accepted version"),
+    "publishedVersion": gettext_lazy("published version"),
+    "updatedVersion": gettext_lazy("updated version"),
+}
 
 
 class Hit(NamedTuple):
@@ -30,6 +39,7 @@ class Hit(NamedTuple):
     snippet: str
     way: str | None
     coins: str
+    copies: int
 
 
 def title_of(about: Description, length: int = LONGEST_TITLE) -> str:
@@ -64,4 +74,20 @@ def _hit(record: Record, highlighter: Highlighter) -> Hit:
         snippet=highlighter.snippet(about.abstract) if about.abstract else "",
         way=next((way.label for way in ways_to(about)), None),
         coins=coins(about),
+        copies=len(getattr(record, "copies", [record])),
     )
+
+
+class ListedCopy(NamedTuple):
+    record: Record
+    about: Description
+    url: str
+    title: str
+    way: str | None
+    version: StrOrPromise | None
+
+
+def as_copy(record: Record) -> ListedCopy:
+    about = record.description
+    url, way = reverse("search:record", args=[record.public_id]), next((way.label for way in ways_to(about)), None)
+    return ListedCopy(record, about, url, title_of(about), way, VERSIONS.get(about.version or ""))

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from access_log.middleware import served
+from harvest.export import with_works
 from harvest.metadata.links import link_to
 from harvest.metadata.rights import licence_name
 from harvest.models import Record
@@ -20,9 +21,10 @@ from search.citations import FORMATS, meta_tags
 from search.index.reader import IndexUnavailable, snapshot
 from search.models import Collection
 from search.views.base import notice, page, site_url
-from search.views.hits import hits, title_of
+from search.views.hits import as_copy, hits, title_of
 from search.views.results import download
 from search.views.ways import ways_to
+from search.works.copies import copies_of
 
 NAMES_SHOWN = 12
 
@@ -31,7 +33,8 @@ def of_live_record(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
     @page
     @wraps(view)
     def answer(request: HttpRequest, public_id: str, **kwargs: Any) -> HttpResponse:
-        record = get_object_or_404(Record.objects.select_related("repository"), public_id=public_id, was_live=True)
+        records = with_works(Record.objects.select_related("repository"))
+        record = get_object_or_404(records, public_id=public_id, was_live=True)
         if record.status != Record.Status.LIVE:
             reason = _("Its repository has withdrawn it, or it was removed from this portal.")
             return notice(request, 410, _("This record is no longer available"), reason)
@@ -42,11 +45,13 @@ def of_live_record(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
 
 @of_live_record
 def record(request: HttpRequest, record: Record) -> HttpResponse:
-    served(request, [record.repository_id])
+    record.copies = copies_of(record)
+    served(request, [copy.repository_id for copy in record.copies])
     about, similar = record.description, []
     with suppress(IndexUnavailable):  # the record itself needs no index
         similar = hints.similar(record, snapshot())
     creators = [(name, about.orcids.get(name)) for name in about.creators]
+    copies = list(map(as_copy, record.copies)) if len(record.copies) > 1 else []
     context = {
         "record": record,
         "about": about,
@@ -56,6 +61,8 @@ def record(request: HttpRequest, record: Record) -> HttpResponse:
         "creators": creators[:NAMES_SHOWN],
         "more_creators": creators[NAMES_SHOWN:],
         "ways": ways_to(about),
+        "copies": copies,
+        "open_copy": next((each for each in copies if each.about.access == "open" != about.access), None),
         "licence": about.licence and licence_name(about.licence),
         "identifiers": _linked([f"doi:{about.doi}"] * bool(about.doi) + about.identifiers),
         "relations": _linked(about.relations),

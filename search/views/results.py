@@ -49,6 +49,10 @@ def collection(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _results(request: HttpRequest, state: SearchState, collection: Collection | None) -> HttpResponse:
+    return render(request, "search/results.html", results_context(request, state, collection))
+
+
+def results_context(request: HttpRequest, state: SearchState, collection: Collection | None = None) -> dict[str, Any]:
     context = listing(request, state, list(FACETS))
     found = context["results"]
     context |= {
@@ -76,14 +80,14 @@ def _results(request: HttpRequest, state: SearchState, collection: Collection | 
         context["total_unfiltered"] = search(context["unfiltered"].but(size=0), ()).total
     if request.user.has_perm("search.add_collection"):
         context["as_query"] = _as_query(state, collection)
-    return render(request, "search/results.html", context)
+    return context
 
 
 def listing(request: HttpRequest, state: SearchState, facets: list[str]) -> dict[str, Any]:
     """The context of search/list.html."""
     state = state if state.size else state.but(size=SearchState.size)
     found = search(state, facets)
-    served(request, [record.repository_id for record in (*found.records, *found.partial)])
+    served(request, found.repositories)
     highlighter = Highlighter(found.query, found.index)
     last = min(math.ceil(found.total / state.size), MAX_DEPTH // state.size)
     near = sorted(number for number in {1, *range(state.page - 2, state.page + 3)} if 1 <= number <= last)
@@ -125,22 +129,30 @@ def export(request: HttpRequest, extension: str) -> HttpResponse:
 
 @page
 def feed(request: HttpRequest) -> HttpResponse:
-    state, site = state_of(request).but(sort="added", size=SearchState.size), site_url(request)
+    state = state_of(request).but(sort="added", size=SearchState.size)
     names = [state.q, state.collection, *(choice.label for _, choice in sidebar.chips(state))]
+    path = f"{reverse('search:results')}?{state.query_string}"
+    return atom(request, names, path, search(state.but(size=FEED_ENTRIES), ()).records)
+
+
+def atom(request: HttpRequest, names: list[str], path: str, records: list[Record]) -> HttpResponse:
+    """A feed of records from `hydrate`, for the page at `path`."""
+    site = site_url(request)
     atom = Atom1Feed(
         title=TypedText().to_python(" · ".join(filter(None, [settings.SITE_NAME, *names]))),
-        link=f"{site}{reverse('search:results')}?{state.query_string}",
-        feed_url=f"{site}{request.path}?{state.query_string}",
+        link=site + path,
+        feed_url=site + request.get_full_path(),
         description="",
         author_name=settings.SITE_NAME,
         language=get_language(),
     )
-    for record in search(state.but(size=FEED_ENTRIES), ()).records:
+    for record in records:
         about, link = record.description, site + reverse("search:record", args=[record.public_id])
         atom.add_item(
             title=title_of(about),
             link=link,
-            unique_id=link,
+            # A better copy that arrives later is no news.
+            unique_id=site + reverse("search:record", args=[record.work_name or record.public_id]),
             description=escape(about.abstract or ""),  # Django declares a summary to be HTML
             author_name="; ".join(about.creators[:20]) or None,
             updateddate=record.changed_at,

@@ -3,7 +3,7 @@ from typing import Any
 import msgspec
 from django.core.management.base import BaseCommand, CommandParser
 
-from harvest.export import record_json
+from harvest.export import record_json, with_works
 from harvest.management.choosing import repositories_named
 from harvest.models import Record
 
@@ -18,7 +18,7 @@ class Command(BaseCommand):
         parser.add_argument("--repository", metavar="SLUG", help="only this repository's")
 
     def handle(self, repository: str | None, **options: Any) -> None:
-        records = Record.objects.live().prefetch_related("repository").order_by("pk")
+        records = with_works(Record.objects.live()).prefetch_related("repository").order_by("pk")
         if repository:
             records = records.filter(repository=repositories_named([repository])[0])
         encoder, after = msgspec.json.Encoder(), 0
