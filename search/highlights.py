@@ -30,7 +30,7 @@ class Highlighter:
         nodes = list(sought(query))
         nodes = [node for node in nodes if not (isinstance(node, Word) and node.text in STOP_WORDS)] or nodes
         self._nodes = list(dict.fromkeys(nodes))
-        self.has_full_text = bool(nodes and getattr(index, "has_full_text", index))
+        self.has_full_text = bool(nodes and index and index.has_full_text)
         self._forms: dict[str, set[str]] = {}
         self._prefixes: dict[str, tuple[str, ...]] = {}
         self._phrases: dict[str, list[Phrase]] = {}

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from datetime import timedelta
+from functools import lru_cache
 from string import punctuation
 from urllib.parse import quote, urldefrag, urljoin
 
@@ -27,6 +28,8 @@ PAUSE_SECONDS = 1.0
 BUSY_SECONDS, LONGEST_BUSY = 300, 86_400
 ROBOTS_BYTES = 500 * 1024
 ROBOTS_LAST, ROBOTS_RETRY = timedelta(hours=24), timedelta(minutes=30)
+
+_rules = lru_cache(maxsize=8)(Protego.parse)
 
 
 class Fetcher:
@@ -80,7 +83,7 @@ class Fetcher:
         )
         if host.robots_problem:
             raise NoText(f"robots.txt cannot be read, so nothing may be fetched. {host.robots_problem}", may_pass=True)
-        rules = Protego.parse(host.robots)
+        rules = _rules(host.robots)
         if not rules.can_fetch(url, AGENT):
             raise NoText(f"The robots.txt of {host} does not allow it.")
         if (delay := rules.crawl_delay(AGENT) or 0) > LONGEST_PAUSE:
@@ -103,7 +106,8 @@ class Fetcher:
                     robots = reply.body.read(ROBOTS_BYTES).decode("utf-8-sig", "replace").replace("\0", "")
         until = timezone.now() + (ROBOTS_RETRY if problem else ROBOTS_LAST)
         with self._lease.commit():
-            if delay := Protego.parse(robots).crawl_delay(AGENT):
+            Host.objects.filter(not_before__lt=timezone.now() - ROBOTS_LAST).delete()  # their rules have expired too
+            if delay := _rules(robots).crawl_delay(AGENT):
                 leave_alone(endpoint_of(url), max(PAUSE_SECONDS, min(delay, LONGEST_PAUSE)))
             learned = {"robots": robots, "robots_problem": problem, "robots_until": until}
             return Host.objects.update_or_create(pk=endpoint_of(url), defaults=learned)[0]
