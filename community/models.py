@@ -102,6 +102,10 @@ class Reader(models.Model):
         self.due_at = self.next_mailing(timezone.now())
         self.save(update_fields=changed)
 
+    def saved_records(self) -> models.QuerySet[Record]:
+        """The last saved first. One that is withdrawn shows nowhere, and is there again if that is undone."""
+        return Record.objects.live().filter(saves__reader=self).order_by("-saves__id")
+
     def renew_feed(self) -> None:
         self.feed_secret = new_secret()
         self.save(update_fields=["feed_secret"])
@@ -135,7 +139,7 @@ class SavedRecord(models.Model):
     """It names a record, not a work, since works may regroup."""
 
     reader = models.ForeignKey(Reader, models.CASCADE, related_name="saved", db_index=False)
-    record = models.ForeignKey(Record, models.CASCADE, related_name="+")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="saves")
     saved_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

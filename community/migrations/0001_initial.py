@@ -138,7 +138,7 @@ class Migration(migrations.Migration):
                 (
                     "record",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="harvest.record"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="saves", to="harvest.record"
                     ),
                 ),
             ],

@@ -1,0 +1,67 @@
+"""What is new: for all of a reader's interests, and for one."""
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from community.models import Reader
+from community.news import Horizon, interests_of, news_for, search_of
+from community.recommendations import recommend
+from community.views.base import personal
+from search.service import current_index
+from search.state import DEFAULT_SIZE, MAX_DEPTH
+from search.views.hits import hits, title_of
+
+WORKS_AN_INTEREST = 5
+
+
+class PeriodForm(forms.Form):
+    after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    until = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    page = forms.IntegerField(required=False, min_value=1, max_value=MAX_DEPTH // DEFAULT_SIZE)
+
+
+@personal("GET")
+def for_you(request: HttpRequest, reader: Reader) -> HttpResponse:
+    index = current_index()
+    news = [news_for(each, index, WORKS_AN_INTEREST, reader.seen_until) for each in interests_of(reader.pk)]
+    recommended = recommend(reader, index) if index else []
+    context = {
+        "reader": reader,
+        "position": index.position if index else 0,
+        "sections": [(each, hits(each.records)) for each in news if each.records],
+        "quiet": [each for each in news if not each.records],
+        "recommended": [(each, hits([each.record]), title_of(each.source.description, 70)) for each in recommended],
+    }
+    return render(request, "community/for_you.html", context)
+
+
+@personal("POST")
+def seen(request: HttpRequest, reader: Reader) -> HttpResponse:
+    """Up to where the page ended: what came while it was open stays new."""
+    form = PeriodForm(request.POST)
+    if form.is_valid() and (index := current_index()):
+        until = min(form.cleaned_data["until"] or 0, Horizon(index).after(reader.seen_until))
+        Reader.objects.filter(pk=reader.pk, seen_until__lt=until).update(seen_until=until)
+    return redirect("community:for-you")
+
+
+@personal("GET")
+def interest(request: HttpRequest, reader: Reader, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(interests_of(reader.pk), pk=pk), PeriodForm(request.GET)
+    if not form.is_valid():
+        raise Http404
+    after, until, page = (form.cleaned_data[name] for name in ("after", "until", "page"))
+    page = page or 1
+    offset = (page - 1) * DEFAULT_SIZE
+    news = news_for(found, current_index(), DEFAULT_SIZE, after or 0, until, offset)
+    context = {
+        "interest": found,
+        "news": news,
+        "hits": hits(news.records),
+        "state": None if news.is_outdated else search_of(found),
+        "is_period": bool(after or until),
+        "previous": page - 1,
+        "next": page + 1 if offset + DEFAULT_SIZE < min(news.total, MAX_DEPTH) else None,
+    }
+    return render(request, "community/interest.html", context)
