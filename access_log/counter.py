@@ -2,14 +2,16 @@
 
 import logging
 import threading
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import Error, connection, transaction
 
-from access_log.allowances import allowances
+from access_log import spending
+from access_log.allowances import SLOTS, allowances
 from access_log.clients import is_robot
 from access_log.models import Round, Tally
 
@@ -25,6 +27,10 @@ class Visit(NamedTuple):
     user_agent: str
     uses_api: bool
     repository_ids: set[int]
+
+    @property
+    def client(self) -> str:
+        return f"{self.address} {self.user_agent}"
 
 
 class VisitCounter:
@@ -46,10 +52,7 @@ class VisitCounter:
         with self._flushing:
             if not self._waiting and not self._unwritten:
                 return
-            try:
-                allowances.catch_up(Round.objects.values_list("number", flat=True).first() or 0)
-            finally:
-                self._count_waiting()
+            self._count_waiting()
             with transaction.atomic():
                 Tally.objects.bulk_create(
                     Tally(repository_id=pk, at=datetime.fromtimestamp(second, UTC), count=count)
@@ -71,11 +74,22 @@ class VisitCounter:
         allowances.start(0)
 
     def _count_waiting(self) -> None:
-        for _ in range(len(self._waiting)):
-            visit = self._waiting.popleft()
-            client = f"{visit.address} {visit.user_agent}"
-            if not is_robot(visit.user_agent, visit.uses_api) and allowances.spend(client, settings.VISITS_PER_CLIENT):
-                self._unwritten.update((pk, visit.second) for pk in visit.repository_ids)
+        """If the database fails, visits are judged by what this host knows, and still counted."""
+        number = None
+        try:
+            allowances.catch_up(number := Round.objects.values_list("number", flat=True).first() or 0)
+        finally:
+            waiting = (self._waiting.popleft() for _ in range(len(self._waiting)))
+            visits = [
+                visit
+                for visit in waiting
+                if not is_robot(visit.user_agent, visit.uses_api)
+                and allowances.spend(visit.client, settings.VISITS_PER_CLIENT)
+            ]
+            if settings.MAY_SPAN_HOSTS and visits and number is not None:
+                with suppress(Error):  # the write that follows meets it too
+                    visits = _allowed_on_all_hosts(visits, number)
+            self._unwritten.update((pk, visit.second) for visit in visits for pk in visit.repository_ids)
 
     def _plan_flush(self) -> None:
         if self._flush_is_planned.acquire(blocking=False):
@@ -103,6 +117,15 @@ class VisitCounter:
                 self._plan_flush()
         elif self._waiting:
             self.flush()
+
+
+def _allowed_on_all_hosts(visits: list[Visit], number: int) -> list[Visit]:
+    by_slot = defaultdict(list)
+    for visit in visits:
+        by_slot[spending.slot_of(visit.client, number, SLOTS)].append(visit)
+    totals = spending.spend("visits", number, {slot: len(its) for slot, its in by_slot.items()})
+    excess = {slot: max(0, total - settings.VISITS_PER_CLIENT) for slot, total in totals.items()}
+    return [visit for slot, its in by_slot.items() for visit in its[excess[slot] :]]
 
 
 counter = VisitCounter()

@@ -35,3 +35,18 @@ class Round(models.Model):
 
     def __str__(self) -> str:
         return str(self.number)
+
+
+class Spending(models.Model):
+    """How much of an allowance the clients in one slot have used. Only a portal on several hosts keeps it here."""
+
+    purpose = models.CharField(max_length=10)
+    round = models.BigIntegerField()
+    slot = models.BigIntegerField()
+    count = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["purpose", "round", "slot"], name="one_spending_a_slot")]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} {self.slot}: {self.count}"

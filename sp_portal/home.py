@@ -4,8 +4,11 @@ import os
 import secrets
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
+
+SHORTEST_KEY = 50
 
 
 def open_home() -> Path:
@@ -15,6 +18,11 @@ def open_home() -> Path:
 
 
 def secret_key(home: Path) -> str:
+    """All hosts of one portal need the same."""
+    if key := os.environ.get("SP_PORTAL_SECRET_KEY", "").strip():
+        if len(key) < SHORTEST_KEY:
+            raise ImproperlyConfigured(f"SP_PORTAL_SECRET_KEY must have at least {SHORTEST_KEY} random characters.")
+        return key
     path = home / "secret-key"
     with FileLock(home / "secret-key.lock"):
         if not path.exists() or not path.stat().st_size:

@@ -8,16 +8,23 @@ import uuid
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import transaction
 from django_q.cluster import Sentinel
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 
+from harvest.models import LogHead
 from search.indexer import follow
 
-MINUTELY_TASKS = "harvest.scheduling.tasks.tick", "harvest.jobs.tasks.tick"
+MINUTELY_TASKS = (
+    "harvest.scheduling.tasks.tick",
+    "harvest.jobs.tasks.tick",
+    "community.tasks.tick",
+)
 # A query at its limit of 1,000 characters takes 9,000 bytes of URL in Chinese.
 MAX_REQUEST_LINE = 32_768
 
@@ -56,10 +63,13 @@ class _Cluster(Sentinel):
 
 
 def task_cluster() -> None:
-    for task in MINUTELY_TASKS:
-        every_minute = {"func": task, "schedule_type": Schedule.MINUTES, "minutes": 1, "repeats": -1}
-        Schedule.objects.update_or_create(name=task, defaults=every_minute)
-    OrmQ.objects.all().delete()  # only ticks and runners, and fresh ones follow
+    with transaction.atomic():
+        LogHead.lock()  # or two clusters that start together would each make the schedules
+        for task in MINUTELY_TASKS:
+            every_minute = {"func": task, "schedule_type": Schedule.MINUTES, "minutes": 1, "repeats": -1}
+            Schedule.objects.update_or_create(name=task, defaults=every_minute)
+    if not settings.MAY_SPAN_HOSTS:
+        OrmQ.objects.all().delete()  # only ticks, and fresh ones follow
     for task in MINUTELY_TASKS:
         async_task(task)
     _Cluster(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4())

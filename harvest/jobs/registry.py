@@ -2,15 +2,16 @@
 
 import logging
 import os
-import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import psutil
 from django.db import DatabaseError, InterfaceError, connection
-from django.utils import timezone
+from django.db.models import Q
+from django.db.models.functions import Now
 
+from harvest.jobs.places import this_host
 from harvest.models import Job, Worker
 from harvest.models.jobs import SILENCE_LIMIT
 
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def registered(role: Worker.Role) -> Iterator[Worker]:
     """Lists this process as a worker, with a heartbeat on a thread of its own, until the block ends."""
-    worker = Worker.objects.create(role=role, host=socket.gethostname(), pid=os.getpid())
+    worker = Worker.objects.create(role=role, host=this_host(), pid=os.getpid(), seen_at=Now())
     leaving = threading.Event()
     heart = threading.Thread(target=_beat, args=(worker, leaving), name="heartbeat", daemon=True)
     heart.start()
@@ -37,7 +38,7 @@ def registered(role: Worker.Role) -> Iterator[Worker]:
 
 def _beat(worker: Worker, leaving: threading.Event) -> None:
     while not leaving.wait(BEAT_SECONDS):
-        worker.seen_at = timezone.now()
+        worker.seen_at = Now()  # by the one clock that all hosts have in common
         try:
             worker.save()  # inserts the row again if we were taken for gone
         except (DatabaseError, InterfaceError) as error:
@@ -48,19 +49,17 @@ def _beat(worker: Worker, leaving: threading.Event) -> None:
 
 def reclaim() -> None:
     """Forgets the workers that are gone, and frees their jobs for others."""
-    if gone := [worker.pk for worker in Worker.objects.all() if _is_gone(worker)]:
+    host = this_host()
+    workers = Worker.objects.annotate(is_silent=Q(seen_at__lt=Now() - SILENCE_LIMIT))
+    if gone := [each.pk for each in workers if each.is_silent or (each.host == host and _has_ended(each.pid))]:
         Worker.objects.filter(pk__in=gone).delete()
     orphans = Job.objects.filter(status=Job.Status.ONGOING, worker=None)
     if orphans.exists():
         orphans.update(status=Job.Status.ASSIGNED)
 
 
-def _is_gone(worker: Worker) -> bool:
-    if worker.seen_at < timezone.now() - SILENCE_LIMIT:
-        return True
-    if worker.host != socket.gethostname():
-        return False
+def _has_ended(pid: int) -> bool:
     try:
-        return psutil.Process(worker.pid).status() == psutil.STATUS_ZOMBIE
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True

@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 
-from django.db import Error, connections
+from django.db import Error, InterfaceError, OperationalError, connection, connections
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from harvest.jobs.kinds import KINDS
-from harvest.jobs.lease import Lease, LeaseLost
+from harvest.jobs.lease import PROGRESS, Lease, LeaseLost
 from harvest.jobs.queue import claim
 from harvest.jobs.registry import reclaim, registered
 from harvest.models import Job, Repository, Worker
@@ -52,11 +52,19 @@ class Runner:
             time.sleep(POLL_SECONDS)
             return
         for future in wait(self.running, POLL_SECONDS).done:
-            _record(future, self.running.pop(future))
+            _record(future, self.running[future])
+            del self.running[future]  # only now, so that it is recorded again if the database was away
         leased = set(self.worker.jobs.filter(status=Job.Status.ONGOING).exclude(_RESTING).values_list("pk", "slices"))
         for lease in self.running.values():
             if (lease.job.pk, lease.job.slices) not in leased:
                 lease.interrupt()
+
+    def recover(self) -> None:
+        """After an outage: frees any job whose claim was committed without our hearing of it."""
+        known = [lease.job.pk for lease in self.running.values()]
+        self.worker.jobs.filter(status=Job.Status.ONGOING).exclude(pk__in=known).update(
+            status=Job.Status.ASSIGNED, worker=None
+        )
 
     def stop(self) -> None:
         for lease in self.running.values():
@@ -118,6 +126,14 @@ def run_until_closed(
     return list(ours.all())
 
 
+def is_outage(error: BaseException) -> bool:
+    """Whether PostgreSQL is out of reach, as in a restart or a failover. That is no fault of a job."""
+    if connection.vendor != "postgresql" or not isinstance(error, OperationalError | InterfaceError):
+        return False
+    code = getattr(error.__cause__, "pgcode", None)
+    return code is None or code.startswith(("08", "57P"))
+
+
 def _kinds(asking: bool) -> list[str]:
     return [kind.name for kind in KINDS.values() if kind.asks_repository == asking]
 
@@ -133,7 +149,10 @@ def _record(future: Future[str | None], lease: Lease) -> None:
     with suppress(LeaseLost):
         if isinstance(error := future.exception(), LeaseLost):
             return
-        if error:
+        if error and is_outage(error):
+            lease.job.refresh_from_db(fields=PROGRESS)  # as last committed
+            lease.release()
+        elif error:
             _fail(lease, error)
         elif outcome := future.result():
             lease.finish(outcome)

@@ -1,47 +1,48 @@
 """The django-q2 tasks that carry jobs. They take no arguments, so one that runs twice or never does no harm."""
 
+import logging
 import os
 import signal
 import time
+from collections.abc import Callable
 
-from django.conf import settings
-from django_q.tasks import async_task
-from filelock import FileLock, Timeout
+from django.db import Error, connection
 
 from harvest.harvesting.requests import request_overdue
-from harvest.jobs.runner import Runner, running
+from harvest.jobs.broker import RUNNER_LOCK
+from harvest.jobs.locks import FolderLock
+from harvest.jobs.runner import Runner, is_outage, running
 from harvest.models import Job
 from harvest.notices.delivery import deliver
 
 SHIFT_SECONDS = 300
+RETRY_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
 
 
 def tick() -> None:
     """Runs every minute."""
-    async_task(f"{__name__}.run_jobs")  # in case the last runner died
     request_overdue()
     deliver()
 
 
 def run_jobs() -> None:
-    """Takes up jobs for a shift, then hands over to a successor while its own slices run out.
+    """Takes up jobs for a shift, then lets the broker start a successor while its own slices run out.
 
-    One task takes up jobs and at most one runs out, which leaves a worker free for scheduling.
+    In each cluster one task takes up jobs and at most one runs out, which leaves a worker free for scheduling.
     """
-    taking_up = FileLock(settings.HOME / "runner.lock", blocking=False)
-    running_out = FileLock(settings.HOME / "runner-out.lock", blocking=False)
-    if not _try(taking_up):
+    taking_up, running_out = FolderLock(RUNNER_LOCK), FolderLock("runner-out")
+    if not taking_up.take():
         return
     stopping = []
     signal.signal(signal.SIGTERM, lambda *_: stopping.append(True))
     try:
         with running(Job.objects.all()) as runner:
             shift_ends = time.monotonic() + SHIFT_SECONDS
-            while not stopping and not (time.monotonic() > shift_ends and _try(running_out)):
-                runner.claim()
-                runner.tend()
+            _work(runner, until=lambda: stopping or (time.monotonic() > shift_ends and running_out.take()))
             taking_up.release()
-            _run_out(runner, stopping)
+            _work(runner, until=lambda: stopping or not runner.running, takes_up=False)
     finally:
         taking_up.release()
         running_out.release()
@@ -50,16 +51,22 @@ def run_jobs() -> None:
             os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _run_out(runner: Runner, stopping: list[bool]) -> None:
-    if not stopping:
-        async_task(f"{__name__}.run_jobs")
-    while runner.running and not stopping:
-        runner.tend()
-
-
-def _try(lock: FileLock) -> bool:
-    try:
-        lock.acquire()
-    except Timeout:
-        return False
-    return True
+def _work(runner: Runner, until: Callable[[], object], takes_up: bool = True) -> None:
+    """Waits out a restart of the database, so that the leases stay ours."""
+    is_waiting = False
+    while not until():
+        try:
+            if is_waiting:
+                runner.recover()
+                is_waiting = False
+            if takes_up:
+                runner.claim()
+            runner.tend()
+        except Error as error:
+            if not is_outage(error):
+                raise
+            if not is_waiting:
+                logger.warning("Jobs wait until the database answers again: %s", error)
+            is_waiting = True
+            connection.close()
+            time.sleep(RETRY_SECONDS)

@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
-from filelock import BaseFileLock
 
 from harvest.export import record_json
+from harvest.jobs.locks import Lock
 from harvest.tables import csv_lines
 from publish.api import shapes
 from publish.api.limits import take_dump_slot
@@ -77,7 +77,7 @@ def _read(records: QuerySet[Any]) -> Iterator[dict[str, Any]]:
 class _Gzip:
     """Not a generator, whose clean-up would not run if the caller left before the first byte."""
 
-    def __init__(self, lines: Iterator[bytes], slot: BaseFileLock) -> None:
+    def __init__(self, lines: Iterator[bytes], slot: Lock) -> None:
         self.lines, self.slot = lines, slot
 
     def __iter__(self) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""Limits that hold across the web server's processes. They live in files, since the database may be locked."""
+"""Limits that hold across web processes. On one host they live in files, since SQLite may be locked."""
 
 import fcntl
 import ipaddress
@@ -9,7 +9,9 @@ import time
 from hashlib import blake2b
 
 from django.conf import settings
-from filelock import BaseFileLock, FileLock, Timeout
+
+from access_log import spending
+from harvest.jobs.locks import Lock, portal_lock
 
 WINDOW_SECONDS = 60
 # The file has a header and a fixed table of counters. A caller's counter is picked by a keyed
@@ -20,6 +22,16 @@ _SLOTS = 2**16
 
 def count_request(caller: str, has_token: bool) -> tuple[int, int]:
     """The caller's requests in this window, this one included, and the seconds left of it."""
+    return (_count_in_database if settings.MAY_SPAN_HOSTS else _count_in_file)(caller, has_token)
+
+
+def _count_in_database(caller: str, has_token: bool) -> tuple[int, int]:
+    window, elapsed = divmod(int(time.time()), WINDOW_SECONDS)
+    slot = spending.slot_of(caller, window, _SLOTS) + has_token * _SLOTS
+    return spending.spend("api", window, {slot: 1})[slot], WINDOW_SECONDS - elapsed
+
+
+def _count_in_file(caller: str, has_token: bool) -> tuple[int, int]:
     file = os.open(settings.HOME / "api-rates", os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -52,13 +64,10 @@ def network_of(address: str) -> str:
     return str(ip.ipv4_mapped or ip.packed[:8].hex())
 
 
-def take_dump_slot() -> BaseFileLock | None:
+def take_dump_slot() -> Lock | None:
     """A lock to release when the dump ends, or None if all are taken. The death of a process frees its own."""
     for number in range(settings.DUMPS_AT_ONCE):
-        slot = FileLock(settings.HOME / f"dump-{number}.lock", blocking=False, thread_local=False)
-        try:
-            slot.acquire()
-        except Timeout:
-            continue
-        return slot
+        if (slot := portal_lock(f"dump-{number}")).take():
+            return slot
+        slot.release()
     return None

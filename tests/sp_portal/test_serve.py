@@ -33,7 +33,7 @@ def test_the_first_run_is_safe_and_shows_a_password_once(portal):
 
 def test_every_part_that_dies_is_restarted(portal, server):
     supervisor = portal.serve()
-    for part in eventually(lambda: len(supervisor.children()) == 3 and supervisor.children()):
+    for part in eventually(lambda: len(supervisor.children()) == 4 and supervisor.children()):
         part.kill()
     server.repository.put("oai:1", dublin_core(title="Survivor"))
     portal.run("add_repository", server.url)

@@ -1,7 +1,6 @@
 import subprocess
 import threading
 from datetime import time, timedelta
-from socket import gethostname
 
 import pytest
 from django.utils import timezone
@@ -9,6 +8,7 @@ from django.utils import timezone
 from harvest import lifecycle
 from harvest.harvesting.requests import request_harvest, request_overdue
 from harvest.jobs.lease import LeaseLost
+from harvest.jobs.places import this_host
 from harvest.jobs.queue import cancel, claim
 from harvest.jobs.registry import reclaim
 from harvest.jobs.runner import run_until_closed
@@ -65,10 +65,23 @@ def test_a_worker_that_lost_its_lease_commits_nothing(source):
 def test_the_lease_of_a_dead_process_on_this_host_is_void_at_once(source):
     dead = subprocess.Popen(["true"])
     dead.wait()
-    claim(request_harvest(source.repository), worker(host=gethostname(), pid=dead.pid))
+    claim(request_harvest(source.repository), worker(host=this_host(), pid=dead.pid))
 
     reclaim()
 
+    assert Job.objects.get().status == "assigned"
+
+
+def test_a_process_id_says_nothing_of_a_worker_on_another_host_of_the_same_name(source, settings, tmp_path):
+    dead = subprocess.Popen(["true"])
+    dead.wait()
+    claim(request_harvest(source.repository), worker(host=this_host(), pid=dead.pid))
+    settings.HOME = tmp_path
+
+    reclaim()
+    assert Job.objects.get().status == "ongoing"
+    Worker.objects.update(seen_at=timezone.now() - timedelta(seconds=100))
+    reclaim()
     assert Job.objects.get().status == "assigned"
 
 
