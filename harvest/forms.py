@@ -52,6 +52,9 @@ def web_address(text: str) -> str:
 class RepositoryForm(forms.ModelForm[Repository]):
     """Validating a new or changed base URL asks the repository, so never do it inside a transaction."""
 
+    # Off for an address that came from the public.
+    may_reach_private = True
+
     sets = WordsField(label=_("Sets"), required=False, help_text=_("setSpecs, parted by spaces. Leave empty for all."))
     format = forms.CharField(
         label=_("Primary format"),
@@ -165,7 +168,8 @@ class RepositoryForm(forms.ModelForm[Repository]):
     def _probe(self) -> None:
         repository, url = self.instance, self.cleaned_data["base_url"]
         if url != self.before.base_url:
-            repository.base_url, repository.is_private, repository.quirks = url, resolves_privately(url), []
+            repository.base_url, repository.quirks = url, []
+            repository.is_private = self.may_reach_private and resolves_privately(url)
         repository.verify_tls = self.cleaned_data["verify_tls"]
         try:
             with client_for(repository, attempts=2, limits=PROBE_LIMITS, longest_wait=15) as client:

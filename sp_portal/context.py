@@ -12,5 +12,8 @@ def site(request: HttpRequest) -> dict[str, Any]:
             "colour": settings.SITE_COLOUR,
             "contact": settings.CONTACT_EMAIL,
             "is_demo": settings.IS_DEMO,
+            "has_mail": settings.MAIL_IS_SET,
+            "signup": settings.SIGNUP,
+            "institution": settings.INSTITUTION,
         }
     }

@@ -14,14 +14,14 @@ def _site_name(request: HttpRequest) -> str:
     return settings.SITE_NAME
 
 
-def _page(title: StrOrPromise, icon: str, name: str, permission: str = "") -> dict[str, Any]:
+def _page(title: StrOrPromise, icon: str, name: str, permission: str) -> dict[str, Any]:
     def is_allowed(request: HttpRequest) -> bool:
-        return not permission or request.user.has_perm(permission)
+        return request.user.has_perm(permission)
 
     return {"title": title, "icon": icon, "link": reverse_lazy(name), "permission": is_allowed}
 
 
-def _front_page(title: StrOrPromise, icon: str, name: str, permission: str = "") -> dict[str, Any]:
+def _front_page(title: StrOrPromise, icon: str, name: str, permission: str) -> dict[str, Any]:
     """The theme would also mark it on all the pages below its address."""
     return _page(title, icon, name, permission) | {"active": lambda request: request.path == reverse(name)}
 
@@ -35,9 +35,9 @@ NAVIGATION = [
     {
         "title": _("Dashboards"),
         "items": [
-            _front_page(_("Overview"), "monitor_heart", "dashboard:overview"),
-            _page(_("Intervals"), "timeline", "dashboard:intervals"),
-            _page(_("What if"), "science", "dashboard:what-if"),
+            _front_page(_("Overview"), "monitor_heart", "dashboard:overview", "scheduling.view_plan"),
+            _page(_("Intervals"), "timeline", "dashboard:intervals", "scheduling.view_plan"),
+            _page(_("What if"), "science", "dashboard:what-if", "scheduling.view_plan"),
             _list(_("Scheduling options"), "tune", "scheduling.options"),
             _list(_("Pinned intervals"), "keep", "scheduling.plan"),
         ],
@@ -46,9 +46,12 @@ NAVIGATION = [
         "title": _("Harvesting"),
         "items": [
             _list(_("Repositories"), "database", "harvest.repository"),
+            _list(_("Proposals"), "outbox", "accounts.proposal"),
             _list(_("Jobs"), "sync", "harvest.job"),
             _list(_("Removals"), "delete_sweep", "harvest.removal"),
             _list(_("Records to retry"), "replay", "harvest.retry"),
+            _list(_("Full text"), "article", "fulltext.switch"),
+            _list(_("Documents"), "picture_as_pdf", "fulltext.document"),
             _list(_("Workers"), "memory", "harvest.worker"),
             _list(_("Events"), "notifications", "harvest.event"),
             _list(_("Subscriptions"), "mail", "harvest.subscription", "change"),
@@ -66,6 +69,7 @@ NAVIGATION = [
         "title": _("Portal"),
         "items": [
             _list(_("Collections"), "collections_bookmark", "search.collection"),
+            _list(_("Communities"), "diversity_3", "community.community"),
             _page(_("Search index"), "manage_search", "admin:search_index", "harvest.view_job"),
         ],
     },
@@ -75,6 +79,7 @@ NAVIGATION = [
             _list(_("Users"), "person", "auth.user"),
             _list(_("Groups"), "group", "auth.group"),
             _list(_("API tokens"), "key", "publish.token"),
+            _list(_("Staff log"), "receipt_long", "admin.logentry"),
         ],
     },
 ]

@@ -14,7 +14,6 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from harvest.admin.base import ReadOnlyAdmin
-from harvest.forms import web_address
 from harvest.models import Delivery, Event, Subscription
 from harvest.models.notices import usual_kinds
 from harvest.oai.addresses import resolves_privately
@@ -59,6 +58,8 @@ class SubscriptionForm(forms.ModelForm[Subscription]):
         fields = ["user", "email", "webhook", "secret", "kinds", "repository"]
 
     def clean_webhook(self) -> str:
+        from harvest.forms import web_address  # it brings the OAI-PMH client
+
         if (url := self.cleaned_data["webhook"]) and url != self.instance.webhook:
             self.instance.is_private = resolves_privately(web_address(url))
         return url

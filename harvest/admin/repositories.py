@@ -1,3 +1,5 @@
+"""Every command imports this, so what brings the OAI-PMH client is imported where it is used."""
+
 from typing import Any
 
 from django import forms
@@ -12,35 +14,16 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import action, display
 from unfold.enums import ActionVariant
-from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
+from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldBooleanSwitchWidget
 
-from harvest import lifecycle
 from harvest.admin.base import confirmed
-from harvest.forms import RepositoryForm
 from harvest.harvesting.requests import request_harvest
 from harvest.models import Repository, Retry
-from harvest.preview import Preview, preview
-from harvest.repository_list import COLUMNS, export_list, import_list
 from harvest.tables import TableError
 
 ACTIVE, PAUSED, RETIRED = Repository.Status.values
 # Each is probed while the browser waits. The command takes longer lists.
 MAX_UPLOADED_ROWS = 1000
-
-
-class AdminRepositoryForm(RepositoryForm):
-    preview: Preview | None = None
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for name in ("sets", "format", "other_formats"):
-            self.fields[name].widget = UnfoldAdminTextInputWidget()
-
-    def is_valid(self) -> bool:
-        is_valid = super().is_valid()
-        if is_valid and "_preview" in self.data:
-            self.preview = preview(self.instance, self.cleaned_data["format"])
-        return is_valid and not self.preview
 
 
 class ImportForm(forms.Form):
@@ -63,7 +46,6 @@ class _OutsideTransaction(admin.ModelAdmin):
 
 @admin.register(Repository)
 class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
-    form = AdminRepositoryForm
     list_display = ["name", "slug", "state", "records", "last_harvest"]
     list_filter = ["status"]
     search_fields = ["name", "slug", "base_url"]
@@ -89,6 +71,11 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
             },
         ),
     ]
+
+    def get_form(self, request: HttpRequest, obj: Repository | None = None, change: bool = False, **kwargs: Any) -> Any:
+        from harvest.admin.repository_form import AdminRepositoryForm
+
+        return super().get_form(request, obj, change, form=AdminRepositoryForm, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Repository | None = None) -> list[str]:
         return ["slug"] if obj else []
@@ -132,7 +119,10 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
 
     @admin.action(description=_("Harvest now"), permissions=["change"])
     def harvest_selected(self, request: HttpRequest, chosen: QuerySet[Repository], sweep: bool = False) -> None:
-        count = sum(bool(request_harvest(repository, sweep)) for repository in chosen)
+        queued = [repository for repository in chosen if request_harvest(repository, sweep)]
+        for repository in queued:
+            self.log_change(request, repository, gettext("Sweep now") if sweep else gettext("Harvest now"))
+        count = len(queued)
         self.message_user(request, ngettext("%d job is queued.", "%d jobs are queued.", count) % count)
 
     @admin.action(description=_("Sweep now"), permissions=["change"])
@@ -141,12 +131,16 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
 
     @admin.action(description=_("Pause"), permissions=["change"])
     def pause_selected(self, request: HttpRequest, chosen: QuerySet[Repository]) -> None:
+        from harvest import lifecycle
+
         for repository in chosen.filter(status=ACTIVE):
             lifecycle.pause(repository)
             self.log_change(request, repository, gettext("Pause"))
 
     @admin.action(description=_("Resume"), permissions=["change"])
     def resume_selected(self, request: HttpRequest, chosen: QuerySet[Repository]) -> None:
+        from harvest import lifecycle
+
         for repository in chosen.filter(status=PAUSED):
             lifecycle.resume(repository)
             self.log_change(request, repository, gettext("Resume"))
@@ -176,27 +170,37 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
 
     @action(description=_("Pause"), permissions=["active"], icon="pause")
     def pause(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        from harvest import lifecycle
+
         effect = _("Harvesting stops until you resume it. Its records stay searchable.")
         return confirmed(self, request, object_id, _("Pause"), effect, lifecycle.pause)
 
     @action(description=_("Resume"), permissions=["resume"], icon="play_arrow", variant=ActionVariant.PRIMARY)
     def resume(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        from harvest import lifecycle
+
         effect = _("Harvesting starts again at once. A retired repository's records return under their old addresses.")
         return confirmed(self, request, object_id, _("Resume"), effect, lifecycle.resume)
 
     @action(description=_("Retire"), permissions=["retire"], icon="archive")
     def retire(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        from harvest import lifecycle
+
         effect = _("Harvesting stops and all its records leave the portal, each leaving a tombstone.")
         return confirmed(self, request, object_id, _("Retire"), effect, lifecycle.retire)
 
     @action(description=_("Export CSV"), permissions=["view"], icon="download")
     def export_csv(self, request: HttpRequest) -> HttpResponse:
+        from harvest.repository_list import export_list
+
         disposition = {"Content-Disposition": 'attachment; filename="repositories.csv"'}
         # With the mark, spreadsheets read it as UTF-8.
         return HttpResponse(["\ufeff", *export_list()], content_type="text/csv; charset=utf-8", headers=disposition)
 
     @action(description=_("Import CSV"), permissions=["add", "change"], icon="upload")
     def import_csv(self, request: HttpRequest) -> HttpResponse:
+        from harvest.repository_list import COLUMNS, import_list
+
         form, rows = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm(), []
         if form.is_valid():
             try:
@@ -205,6 +209,8 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
                 form.add_error("file", str(error))
         if rows and not form.cleaned_data["dry_run"]:
             saved = [row.form.instance for row in rows if row.form and not row.problems]
+            for repository in saved:
+                self.log_change(request, repository, gettext("Import CSV"))
             messages.success(
                 request, ngettext("%d row was imported.", "%d rows were imported.", len(saved)) % len(saved)
             )

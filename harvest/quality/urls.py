@@ -1,19 +1,14 @@
 from collections.abc import Callable
-from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import path
-from django.utils.module_loading import import_string
+
+from harvest.lazy import lazy_view
 
 
 def _staff(name: str) -> Callable[..., HttpResponse]:
-    # Imported on first use: every command loads the URLs, and these pages bring the client and all cleaning.
-    def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        response: HttpResponse = import_string(f"harvest.quality.views.{name}")(request, **arguments)
-        return response
-
-    return admin.site.admin_view(view)
+    return admin.site.admin_view(lazy_view(f"harvest.quality.views.{name}"))
 
 
 app_name = "quality"

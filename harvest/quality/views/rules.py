@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from harvest.audit import log_change
 from harvest.metadata.description import Description, Dropped
 from harvest.metadata.xpath import PREFIXES
 from harvest.models import LogHead, Repository
@@ -56,8 +57,8 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@require_POST
 @permission_required("quality.change_ruleset", raise_exception=True)
+@require_POST
 def restore(request: HttpRequest, slug: str) -> HttpResponse:
     """Saves an earlier version again. Version 0 has no rules."""
     repository = get_object_or_404(Repository, slug=slug)
@@ -82,6 +83,7 @@ def _save(request: HttpRequest, repository: Repository, rules: StoredRules) -> b
     if rules != rules_of(repository):
         RuleSet.objects.create(repository=repository, rules=rules, author=request.user.get_username())
     request_reclean(repository)
+    log_change(request, repository, _("Saved its cleaning rules."))
     messages.success(request, _("The rules are saved. The records are being cleaned again."))
     return True
 

@@ -1,10 +1,15 @@
+from typing import Any
+
+from django.contrib.admin.models import ADDITION
 from django.contrib.auth.decorators import permission_required
 from django.core.paginator import Paginator
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from harvest.audit import log_change
 from harvest.models import Repository
 from harvest.quality.forms import ValidationForm
 from harvest.quality.models import RuleSet, Validation
@@ -42,7 +47,9 @@ def start(request: HttpRequest) -> HttpResponse:
         may_reach_private=request.user.has_perm("harvest.add_repository"),
     )
     if form.is_valid():
-        return redirect(form.save())
+        validation = form.save()
+        log_change(request, validation, _("Validate"), ADDITION)
+        return redirect(validation)
     return page(
         request,
         "validate",
@@ -54,28 +61,36 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @permission_required("quality.view_validation", raise_exception=True)
 def report(request: HttpRequest, pk: int) -> HttpResponse:
-    validation = get_object_or_404(Validation, pk=pk)
+    context = report_context(request, get_object_or_404(Validation, pk=pk))
+    links = {"report_route": "quality:report", "csv_route": "quality:csv", "finder": reverse("quality:records")}
+    return page(request, "report", _("Validation report"), **context, **links)
+
+
+def report_context(request: HttpRequest, validation: Validation) -> dict[str, Any]:
+    """For quality/_report.html, which also wants to know where its links lead."""
     endpoint, records = results_of(validation)
-    trend = list(validation.series()[:TREND_LENGTH])[::-1] if validation.score is not None else []
-    return page(
-        request,
-        "report",
-        _("Validation report"),
-        validation=validation,
-        endpoint=endpoint,
-        records=records,
-        trend=trend,
-        change=(trend[-1].score or 0) - (trend[-2].score or 0) if len(trend) > 1 else None,
-        has_findings=validation.findings.exists(),
-        endpoint_failures=sum(result.failed for result in endpoint),
-        endpoint_checks=sum(result.checked for result in endpoint),
-    )
+    runs = list(validation.series()[:TREND_LENGTH])[::-1] if validation.score is not None else []
+    trend = [run for run in runs if request.user.has_perm("quality.view_validation", run)]
+    return {
+        "validation": validation,
+        "endpoint": endpoint,
+        "records": records,
+        "trend": trend,
+        "change": (trend[-1].score or 0) - (trend[-2].score or 0) if len(trend) > 1 else None,
+        "has_findings": validation.findings.exists(),
+        "endpoint_failures": sum(result.failed for result in endpoint),
+        "endpoint_checks": sum(result.checked for result in endpoint),
+    }
 
 
 @permission_required("quality.view_validation", raise_exception=True)
 def download(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    return csv_response(request, get_object_or_404(Validation, pk=pk))
+
+
+def csv_response(request: HttpRequest, validation: Validation) -> StreamingHttpResponse:
     return StreamingHttpResponse(
-        report_csv(get_object_or_404(Validation, pk=pk), request.GET.get("check", "")),
+        report_csv(validation, request.GET.get("check", "")),
         content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="validation-{pk}.csv"'},
+        headers={"Content-Disposition": f'attachment; filename="validation-{validation.pk}.csv"'},
     )

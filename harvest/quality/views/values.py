@@ -1,6 +1,7 @@
 from difflib import get_close_matches
 
 from django.contrib import messages
+from django.contrib.admin.models import ADDITION, DELETION
 from django.contrib.auth.decorators import permission_required
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -13,6 +14,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from harvest.audit import log_change
 from harvest.metadata.languages import common_names, language_name
 from harvest.metadata.vocabulary import term_key, terms
 from harvest.models import LogHead, Record, Repository
@@ -75,8 +77,8 @@ def _guess(field: str, value: str) -> str:
     return language_name(known[near[0]], get_language()) if field == MappedField.LANGUAGE else known[near[0]]
 
 
-@require_POST
 @permission_required("quality.change_valuemapping", raise_exception=True)
+@require_POST
 def save(request: HttpRequest) -> HttpResponse:
     form = MappingForm(request.POST)
     mapping = form.instance
@@ -88,6 +90,7 @@ def save(request: HttpRequest) -> HttpResponse:
                 repository=mapping.repository, field=mapping.field, value=mapping.value
             ).delete()
             mapping.save()
+            log_change(request, mapping, _("Mapped a value."), ADDITION)
             _reclean(mapping)
         messages.success(request, _("“%s” is mapped. Its records are being cleaned again.") % mapping.value)
     else:
@@ -95,12 +98,13 @@ def save(request: HttpRequest) -> HttpResponse:
     return _back(mapping)
 
 
-@require_POST
 @permission_required("quality.change_valuemapping", raise_exception=True)
+@require_POST
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     mapping = get_object_or_404(ValueMapping, pk=pk)
     with transaction.atomic():
         LogHead.lock()
+        log_change(request, mapping, _("Undid a mapping."), DELETION)
         mapping.delete()
         _reclean(mapping)
     messages.success(request, _("“%s” is no longer mapped. Its records are being cleaned again.") % mapping.value)

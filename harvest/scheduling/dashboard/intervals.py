@@ -39,6 +39,7 @@ class IntervalFilters(pages.PlanFilters):
         return plans.filter(KINDS[kind][1])
 
 
+@pages.for_operators
 def show(request: HttpRequest) -> HttpResponseBase:
     windows = list(Window.objects.all()[:SPARKLINE_WINDOWS])
     in_last = Q(repository__adjustments__window=windows[0].pk if windows else 0)

@@ -32,6 +32,7 @@ class ProblemFilters(pages.PlanFilters):
     problem = django_filters.ChoiceFilter(label=_("Problem"), choices=Problem.choices, empty_label=_("any"))
 
 
+@pages.for_operators
 def show(request: HttpRequest) -> HttpResponseBase:
     now, options = timezone.now(), Options.current()
     filters = ProblemFilters(request.GET, _troubled(now))

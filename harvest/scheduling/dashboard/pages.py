@@ -7,6 +7,7 @@ from typing import Any
 
 import django_filters
 from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -16,6 +17,8 @@ from django.utils.translation import gettext_lazy as _
 
 from harvest.oai.datestamps import format_datestamp
 from harvest.tables import csv_lines
+
+for_operators = permission_required("scheduling.view_plan", raise_exception=True)
 
 
 class Filters(django_filters.FilterSet):

@@ -29,6 +29,7 @@ class WindowFilters(pages.Filters):
     )
 
 
+@pages.for_operators
 def show(request: HttpRequest, slug: str) -> HttpResponseBase:
     from harvest.scheduling import plans
 

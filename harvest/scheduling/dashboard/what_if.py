@@ -4,9 +4,9 @@ from hashlib import sha256
 from itertools import groupby
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
-from django.core.cache import cache
+from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -14,6 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from harvest.audit import log_change
 from harvest.scheduling.dashboard import pages
 from harvest.scheduling.models import Options, Window
 
@@ -31,6 +32,7 @@ class AdoptionForm(forms.ModelForm):
         fields = ["policy", "budget"]
 
 
+@pages.for_operators
 def show(request: HttpRequest) -> HttpResponseBase:
     from harvest.scheduling.comparison import compare
 
@@ -39,7 +41,7 @@ def show(request: HttpRequest) -> HttpResponseBase:
     if form.is_valid():
         budget = form.cleaned_data["budget"]
         key = sha256(repr((options.rules, budget, Window.objects.first())).encode()).hexdigest()
-        comparison = cache.get_or_set(f"what-if:{key}", lambda: compare(options, budget), CACHE_SECONDS)
+        comparison = caches["local"].get_or_set(f"what-if:{key}", lambda: compare(options, budget), CACHE_SECONDS)
     trials = comparison.trials if comparison else []
     if pages.wants_csv(request):
         rows = ((t.policy.value, t.budget, t.harvests_a_day, t.lag, t.missed) for t in trials)
@@ -72,8 +74,8 @@ def show(request: HttpRequest) -> HttpResponseBase:
     )
 
 
-@require_POST
 @permission_required("scheduling.change_options", raise_exception=True)
+@require_POST
 def adopt(request: HttpRequest) -> HttpResponse:
     form = AdoptionForm(request.POST, instance=Options.current())
     if not form.is_valid():
@@ -84,6 +86,6 @@ def adopt(request: HttpRequest) -> HttpResponse:
         if options.budget
         else gettext("The %(policy)s policy applies from the next minute, with no budget.")
     ) % {"policy": options.get_policy_display(), "budget": f"{options.budget or 0:,}"}
-    admin.site.get_model_admin(Options).log_change(request, options, said)
+    log_change(request, options, said)
     messages.success(request, said)
     return redirect("dashboard:what-if")

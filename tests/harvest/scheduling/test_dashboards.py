@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -28,7 +28,7 @@ PAGES = ["/dashboard/", "/dashboard/intervals/", "/dashboard/repositories/d2/", 
 
 @pytest.fixture
 def five():
-    cache.clear()
+    caches["local"].clear()
     repositories = papers_repositories()
     for repository in repositories:
         finish_harvest(repository, hours_ago(*range(3, 80, 7)))

@@ -1,0 +1,23 @@
+"""allauth's pages that send mail, or say that they have."""
+
+from collections.abc import Callable
+from typing import Any
+
+from allauth.account import views
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+
+def _needs_mail(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        return view(request, **arguments) if settings.MAIL_IS_SET else render(request, "accounts/no_mail.html")
+
+    return guarded
+
+
+email = login_required(_needs_mail(views.email))
+verification_sent = _needs_mail(views.email_verification_sent)
+reset = _needs_mail(views.password_reset)
+reset_sent = _needs_mail(views.password_reset_done)
