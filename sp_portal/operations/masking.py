@@ -13,6 +13,10 @@ _URL_NAME = re.compile(r"(DATABASE|SEARCH|EMAIL|SP_PORTAL\w*)_URL")
 _PASSWORD = re.compile(r"://[^:/]*:(.+)@|[?&]password=([^&]+)")
 
 
+def is_secret(name: str, value: str) -> bool:
+    return bool(_SECRET_NAME.fullmatch(name) or _PASSWORD.search(value))
+
+
 def masked(text: str, *others: str) -> str:
     secrets = set(others)
     for name, value in os.environ.items():

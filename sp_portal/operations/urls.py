@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from sp_portal.operations import views
+
+urlpatterns = [path("readyz", views.readiness), path("metrics", views.metrics)]

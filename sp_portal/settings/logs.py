@@ -1,12 +1,25 @@
+from django.core.exceptions import ImproperlyConfigured
+
+from sp_portal.settings.site import env
+
+KEEP_DAYS = env.int("SP_PORTAL_KEEP_DAYS", 90)
+
+_FORMATTERS = {"text": "sp_portal.operations.logs.TextFormatter", "json": "sp_portal.operations.logs.JSONFormatter"}
+_format = env.str("SP_PORTAL_LOG_FORMAT", "text").lower() or "text"
+if _format not in _FORMATTERS:
+    raise ImproperlyConfigured(f"SP_PORTAL_LOG_FORMAT must be text or json, not {_format!r}.")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"ours": {"class": _FORMATTERS[_format]}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "ours"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "WARNING"},
-        # Its warnings are one line for each 404, with the path that a reader asked for.
+        # Its warnings are one line for each 404.
         "django.request": {"level": "ERROR"},
+        # Its own handler would write the query of a request that fails.
+        "gunicorn.error": {"level": "ERROR", "propagate": True},
     },
 }

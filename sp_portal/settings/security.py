@@ -11,9 +11,15 @@ if SITE_URL:
     _public = urlsplit(SITE_URL)
     ALLOWED_HOSTS.append(_public.hostname or "")
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 
-if PROXIES:
+if SITE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # They ask for HSTS on subdomains and in browsers' preload lists, which would bind hosts that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+if PROXIES or SITE_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
 _logo = urlsplit(SITE_LOGO)
@@ -31,4 +37,9 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-GUARD_MIDDLEWARE = ["sp_portal.operations.policy.PolicyMiddleware"]
+GUARD_MIDDLEWARE = [
+    *(["sp_portal.operations.metrics.MetricsMiddleware"] if METRICS_TOKEN else []),
+    "sp_portal.operations.logs.RequestMiddleware",
+    "sp_portal.operations.proxies.ProxyMiddleware",
+    "sp_portal.operations.policy.PolicyMiddleware",
+]

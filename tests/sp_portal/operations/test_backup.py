@@ -1,0 +1,119 @@
+import json
+import stat
+from zipfile import ZipFile
+
+import pytest
+from django.core.management import CommandError
+
+from harvest.models import Record
+from sp_portal.operations import tables
+from sp_portal.operations.archive import MANIFEST, Backup, Refused
+from sp_portal.operations.models import Upkeep
+from tests.factories import make_record, make_repository
+
+
+@pytest.fixture
+def file(run, tmp_path):
+    make_record(make_repository(), title="Coral")
+    run("backup", path := tmp_path / "one.spbackup")
+    return path
+
+
+def rewrite(path, change):
+    with ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(manifest := json.loads(members[MANIFEST]))
+    with ZipFile(path, "w") as archive:
+        for name, content in (members | {MANIFEST: json.dumps(manifest)}).items():
+            archive.writestr(name, content)
+
+
+def test_a_backup_is_for_its_owner_only_and_holds_the_key(file, settings):
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert Backup(file).manifest.secret_key == settings.SECRET_KEY
+    assert Upkeep.current().backed_up_at == Backup(file).manifest.taken_at
+
+
+def test_it_notes_the_settings_but_no_secret_one(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("SP_PORTAL_NAME", "Reef")
+    monkeypatch.setenv("SP_PORTAL_METRICS_TOKEN", "hush-hush")
+
+    run("backup", tmp_path / "file")
+
+    assert Backup(tmp_path / "file").manifest.environment["SP_PORTAL_NAME"] == "Reef"
+    assert b"hush-hush" not in (tmp_path / "file").read_bytes()
+
+
+def test_it_overwrites_no_file(run, tmp_path):
+    (path := tmp_path / "thesis").write_text("mine")
+
+    with pytest.raises(CommandError, match="exists already"):
+        run("backup", path)
+
+    assert path.read_text() == "mine"
+
+
+def test_one_that_fails_leaves_no_file(run, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(tables.Table, "read", full)
+
+    with pytest.raises(CommandError, match="No space left"):
+        run("backup", f"{tmp_path}/backups/")
+
+    assert list((tmp_path / "backups").iterdir()) == []
+    assert Upkeep.current().backed_up_at is None
+
+
+def test_keep_deletes_only_the_oldest_backups(run, tmp_path):
+    (folder := tmp_path / "backups").mkdir()
+    names = ["portal-20200101T000000.0Z.spbackup", "portal-20210101T000000.0Z.spbackup", "portal-mine.spbackup"]
+    for name in names:
+        (folder / name).touch()
+
+    run("backup", folder, "--keep", 2)
+
+    left = {path.name for path in folder.iterdir()}
+    assert len(left) == 3
+    assert set(names) - left == {names[0]}
+
+
+def test_a_cut_or_altered_file_is_refused(file):
+    whole = file.read_bytes()
+    inside = whole.index(b"tables/harvest_record") + 60
+    for damaged in b"", b"SQLite format 3", whole[:-30], whole[:inside] + b"?!" + whole[inside + 2 :]:
+        file.write_bytes(damaged)
+        with pytest.raises(Refused, match="is damaged, or is not a backup"):
+            Backup(file)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda manifest: manifest.update(format=2), lambda manifest: manifest["migrations"].append(["harvest", "0099"])],
+)
+def test_a_backup_by_a_newer_version_is_refused(run, file, change):
+    rewrite(file, change)
+
+    with pytest.raises(CommandError, match="written by a newer version"):
+        run("restore", file, "--replace")
+
+
+def test_a_restore_overwrites_no_data_unasked(run, file):
+    later = make_record(Record.objects.get().repository, title="Kelp")
+
+    with pytest.raises(CommandError, match="Add --replace"):
+        run("restore", file)
+
+    assert Record.objects.filter(pk=later.pk).exists()
+
+
+@pytest.mark.slow
+def test_a_restore_that_does_not_verify_changes_nothing(run, file):
+    make_record(Record.objects.get().repository, title="Kelp")
+    rewrite(file, lambda manifest: manifest["tallies"]["harvest_record"].update(checksum=1))
+
+    with pytest.raises(CommandError, match="harvest_record differs from its source"):
+        run("restore", file, "--replace")
+
+    assert Record.objects.live().count() == 2
