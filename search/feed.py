@@ -20,13 +20,11 @@ class Batch(NamedTuple):
 
 def next_batch(position: int, known_until: int, head: int) -> Batch:
     """The changes after `position`, grouped into works. The index holds nothing logged after `known_until`."""
-    from search.works import grouping  # which loads NumPy
-
     changed = changed_records(position, BATCH)
     has_more = len(changed) == BATCH
     last = changed[-1].number if changed else 0
     end = last if has_more else max(head, last)
-    grouping.follow(changed, position, end)
+    group(changed, position, end)
 
     records = {each.id: each for each in changed}
     # A record's id is the number of its first change.
@@ -47,10 +45,16 @@ def next_batch(position: int, known_until: int, head: int) -> Batch:
     return Batch([pk for pk in records if pk <= known_until], documents, end, has_more)
 
 
+def group(changed: list[Changed], after: int, until: int) -> None:
+    from search.works.grouping import follow  # which loads NumPy
+
+    follow(changed, after, until)
+
+
 def _work(work: int, copies: list[Changed], texts: Mapping[int, Words]) -> dict[str, Any]:
     live = sorted(((each, each.about) for each in copies if each.about), key=lambda pair: merit(pair[1], pair[0].id))
     fields = merged([document(work, each.repository, about, each.encoded) for each, about in live])
-    return fields | {"copy": [str(each.id) for each in copies]} | _full_text([each for each, _ in live], texts)
+    return fields | {"copy": [str(each.id) for each, _ in live]} | _full_text([each for each, _ in live], texts)
 
 
 def _full_text(copies: list[Changed], texts: Mapping[int, Words]) -> dict[str, Any]:

@@ -1,8 +1,10 @@
+from django.contrib import admin
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
+from harvest.lazy import lazy_view
 from search.views import browse, overview, records, results, site
 
 app_name = "search"
@@ -18,6 +20,7 @@ urlpatterns = [
     path("records/<slug:public_id>/citation.<slug:extension>", records.citation, name="citation"),
     path("records/<slug:public_id>/original", records.original, name="original"),
     path("records/<slug:public_id>/original.xml", records.original, {"is_download": True}, name="original-xml"),
+    path("works/<slug:public_id>/", admin.site.admin_view(lazy_view("search.works.views.work")), name="work"),
     path("repositories/", overview.repositories, name="repositories"),
     path("repositories/<slug:slug>", overview.repository, name="repository"),
     path("collections/", overview.collections, name="collections"),

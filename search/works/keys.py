@@ -24,11 +24,11 @@ _NO_LETTER = bytes(code for code in range(128) if not chr(code).isalnum())
 
 def keys_of(about: Description) -> list[int]:
     """The year and title; the year and a creator with either end of the title; and each identifier."""
-    if not about.title or not (title := letters(about.title[:LONGEST_TITLE])):
+    text = (about.title or "")[:LONGEST_TITLE]
+    if not (title := ("(" in text and letters(ASIDE.sub("", text))) or letters(text)):
         return []
     year = about.year or 0
-    plain = letters(ASIDE.sub("", about.title[:LONGEST_TITLE])) if "(" in about.title else b""
-    keys = [xxh3_64_intdigest(plain or title, year)]
+    keys = [xxh3_64_intdigest(title, year)]
     if year and about.creators:
         # The first in the alphabet, since catalogues disagree on the order of names.
         name = min([family(name) for name in about.creators]).encode()[:NAME]
@@ -41,7 +41,8 @@ def keys_of(about: Description) -> list[int]:
 
 def letters(text: str) -> bytes:
     """Without case, accents, spaces and punctuation."""
-    return text.encode().translate(_LOWER, _NO_LETTER) if text.isascii() else "".join(words(text)).encode()
+    squeezed = text.encode().translate(_LOWER, _NO_LETTER)
+    return squeezed if squeezed.isascii() else "".join(words(squeezed.decode())).encode()
 
 
 def family(name: str) -> str:

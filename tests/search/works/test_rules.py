@@ -1,0 +1,91 @@
+import pytest
+
+from search.indexer import catch_up
+from tests.search.helpers import add, find
+
+pytestmark = pytest.mark.django_db
+
+TITLE = "Bleaching of coral reefs in the northern Red Sea"
+PAPER = {"title": TITLE, "creators": ["Müller, Anna Lena", "Okafor, Ben"], "year": 2020}
+ABSTRACT = "Warm summers have bleached the reefs of the northern Red Sea more often than before. " * 2
+DOI = {"doi": "10.1000/reefs"}
+
+
+def works(first, second, slugs=("north", "south")):
+    for slug, fields in zip(slugs, (first, second), strict=True):
+        add(slug=slug, **PAPER | fields)
+    catch_up()
+    return find().total
+
+
+def titled(first, second, **both):
+    return {"title": first, **both}, {"title": second, **both}
+
+
+COPIES = {
+    "case and punctuation": titled(TITLE, f"{TITLE.upper()}."),
+    "names written otherwise": ({}, {"creators": ["B. Okafor", "A. L. Muller"]}),
+    "family name first without a comma": ({"creators": ["Wang, Wei"]}, {"creators": ["Wang Wei"]}),
+    "only the first creator": ({}, {"creators": ["Müller, A."]}),
+    "a slip of the pen": titled(TITLE, TITLE.replace("northern", "nothern")),
+    "a subtitle left out": titled(TITLE, f"{TITLE}: evidence from satellites"),
+    "an aside": titled(TITLE, f"{TITLE} (extended abstract)"),
+    "both Chinese scripts": titled("紅海珊瑚礁白化研究", "红海珊瑚礁白化研究", creators=["王伟"]),
+    "a DOI, online first": (DOI, DOI | {"year": 2021}),
+    "a DOI on one only": (DOI, {}),
+    "a DOI and a translated title": (DOI, DOI | {"title": "Korallenbleiche", "other_titles": [TITLE]}),
+    "an arXiv DOI beside the journal's": (DOI, {"doi": "10.48550/arxiv.2001.01234"}),
+    "a handle and no year": ({"identifiers": ["hdl:1/2"], "year": None}, {"identifiers": ["hdl:1/2"]}),
+    "an editorial with its own DOI": titled("Editorial", "Editorial", **DOI),
+}
+OTHERS = {
+    "editorials": titled("Editorial", "Editorial"),
+    "prefaces": titled("Vorwort", "Vorwort"),
+    "parts": titled(f"{TITLE}, part I", f"{TITLE}, part II"),
+    "a part and the whole": titled(TITLE, f"{TITLE}: Part 2"),
+    "lettered parts": titled(TITLE, f"{TITLE}. Part A"),
+    "Chinese parts": titled("红海珊瑚礁白化研究（上）", "红海珊瑚礁白化研究（下）"),
+    "parts with one DOI": titled(f"{TITLE} I", f"{TITLE} II", **DOI),
+    "yearly reports": ({}, {"year": 2021}),
+    "reports on two years": titled(f"{TITLE} 2018", f"{TITLE} 2019"),
+    "an erratum": titled(TITLE, f"Erratum: {TITLE}"),
+    "a correction with the paper's DOI": titled(TITLE, f"{TITLE} (Correction)", **DOI),
+    "a volume's DOI": titled(TITLE, "Soils of the Sinai", **DOI),
+    "two DOIs": (DOI, {"doi": "10.1000/other"}),
+    "other creators": ({}, {"creators": ["Silva, Rui"]}),
+    "namesakes": ({"creators": ["Smith, John"]}, {"creators": ["Smith, Mary"]}),
+    "another word": titled(TITLE, TITLE.replace("northern", "southern")),
+    "one letter that matters": titled(f"Nitrate and the {TITLE}", f"Nitrite and the {TITLE}", **DOI),
+    "a negation": titled(f"{TITLE} is reversible", f"{TITLE} is not reversible"),
+    "signs": titled("Programming in C", "Programming in C++"),
+    "a paper and its data": (DOI | {"type": "journal article"}, DOI | {"type": "dataset"}),
+    "a thesis and its paper": ({"type": "doctoral thesis"}, {"type": "journal article"}),
+    "a book and its chapter": ({"type": "book"}, {"type": "book part"}),
+    "a short title and no creators": titled("Coral reefs", "Coral reefs", creators=[]),
+    "no title": titled(None, None, **DOI),
+}
+
+
+@pytest.mark.parametrize("case", COPIES)
+def test_copies_are_one_work(case):
+    assert works(*COPIES[case]) == 1
+
+
+@pytest.mark.parametrize("case", OTHERS)
+def test_lookalikes_stay_apart(case):
+    assert works(*OTHERS[case]) == 2
+
+
+@pytest.mark.parametrize(("shared", "total"), [({}, 2), (DOI, 1), ({"abstract": ABSTRACT}, 1)])
+def test_within_a_repository_a_title_is_not_enough(shared, total):
+    assert works(shared, shared, ("north", "north")) == total
+
+
+def test_a_record_that_could_be_either_of_two_works_joins_neither():
+    add(slug="west", **PAPER)
+    assert works(DOI, {"doi": "10.1000/other"}) == 3
+
+
+def test_a_doubt_does_not_part_what_an_identifier_joins():
+    add(slug="north", **PAPER)
+    assert works(DOI, DOI) == 2
