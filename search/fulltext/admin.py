@@ -1,14 +1,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.humanize.templatetags.humanize import intcomma
+from django.contrib.humanize.templatetags.humanize import intcomma, naturaltime
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
 from unfold.admin import ModelAdmin
 from unfold.decorators import action, display
 
@@ -72,7 +72,7 @@ class RepositoryFilter(admin.SimpleListFilter):
 
 @admin.register(Document)
 class DocumentAdmin(ReadOnlyAdmin):
-    list_display = ["record", "switch", "state", "outcome", "due_at"]
+    list_display = ["record", "holder", "state", "outcome", "next_try"]
     list_filter = ["status", RepositoryFilter]
     list_select_related = ["record", "switch__repository"]
     ordering = ["-record_id"]
@@ -80,6 +80,14 @@ class DocumentAdmin(ReadOnlyAdmin):
     show_facets = admin.ShowFacets.NEVER
     fields = ["history", "switch", "status", "url", "characters", "problem", "failures", ("tried_at", "due_at")]
     actions = ["try_again"]
+
+    @display(description=_("repository"))
+    def holder(self, document: Document) -> str:
+        return document.switch.repository.slug
+
+    @display(description=_("next try"))
+    def next_try(self, document: Document) -> str:
+        return str(naturaltime(document.due_at)) if document.due_at > timezone.now() else gettext("now")
 
     @display(description=_("status"), label=TONES)
     def state(self, document: Document) -> tuple[str, str]:

@@ -12,13 +12,14 @@ from harvest.metadata.description import Description
 from search.text import words
 
 LONGEST_WORD = 100
+NOT_TEXTS = ("dataset", "software", "sound", "image", "still image", "moving image", "video")
 # Up to the end of a sentence if there is one near, and otherwise of a word.
 _PASSAGE = re.compile(r".{1,1200}$|.{600,1200}(?:[.!?] |[。！？])|.{600,1200} |.{1200}")
 
 
 def source_of(about: Description) -> str:
     """Stands for the links that lead to an open-access record's document. Empty if none may be fetched."""
-    if about.access != "open" or not about.url:
+    if about.access != "open" or not about.url or about.type in NOT_TEXTS:
         return ""
     return xxh3_64_hexdigest("\n".join([about.url, *about.documents]).encode())
 

@@ -73,9 +73,11 @@ def test_a_dead_link_in_the_record_falls_back_on_the_landing_page(site):
     assert site.outcome(site.answer("/old.pdf", 404), url=page).status == READ
 
 
-@pytest.mark.parametrize("access", [None, "embargoed", "restricted", "closed"])
-def test_nothing_is_asked_for_a_record_that_is_not_open(site, access):
-    site.add(site.pdf(), access=access)
+@pytest.mark.parametrize(
+    "fields", [*({"access": level} for level in (None, "embargoed", "restricted", "closed")), {"type": "dataset"}]
+)
+def test_nothing_is_asked_for_a_record_that_is_not_an_open_text(site, fields):
+    site.add(site.pdf(), **fields)
     site.fetch()
     assert not site.requests
 

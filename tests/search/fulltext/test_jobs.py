@@ -10,7 +10,10 @@ from harvest.jobs.runner import run_until_closed
 from harvest.models import Job, Repository, Worker
 from search.fulltext import fetching, jobs, tasks
 from search.fulltext.models import Document, Switch
+from sp_portal.samples.pdf import pdf
+from sp_portal.samples.provider import dublin_core
 from tests.factories import make_repository
+from tests.installation import eventually
 from tests.search.fulltext.conftest import Site
 
 
@@ -93,3 +96,18 @@ def test_jobs_on_threads_never_ask_one_host_at_once(server, transactional_db, mo
     run_until_closed(list(Job.objects.open()))
     assert Document.objects.filter(status=Document.Status.READ).count() == 6
     assert not any(overlaps)
+
+
+@pytest.mark.slow
+def test_a_running_portal_finds_and_reads_a_document_by_itself(portal, server):
+    url = server.publish("/paper.pdf", pdf("All about axolotls"), "application/pdf")
+    server.repository.put("oai:test:1", dublin_core(title="Salamanders", identifier=url, rights="openAccess"))
+    portal.run("add_repository", server.url, "--slug", "test")
+    portal.run("harvest", "test")
+    portal.evaluate("Switch.objects.create(repository=Repository.objects.get())")
+    serving = portal.serve()
+    try:
+        assert eventually(lambda: portal.search(q="axolotl")["results"], 120, 0.5)[0]["title"] == "Salamanders"
+    finally:
+        serving.terminate()
+        serving.wait(30)
