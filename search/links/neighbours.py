@@ -51,7 +51,8 @@ def outgoing(copies: Sequence[Record], index: Snapshot | None) -> list[Neighbour
     stated = dict.fromkeys(pair for copy in copies for pair in relations_of(copy.description))
     relations = [(name, kind) for name, kind in stated if plain(name) not in own][:MOST_RELATIONS]
     holders = _holders([name for name, _ in relations], index) if relations and index else {}
-    return [Neighbour(kind, name, record) for name, kind in relations for record in holders.get(plain(name)) or [None]]
+    held = [Neighbour(kind, name, record) for name, kind in relations for record in holders.get(plain(name), ())]
+    return held + [Neighbour(kind, name, None) for name, kind in relations if plain(name) not in holders]
 
 
 def incoming(copies: Sequence[Record], index: Snapshot) -> Incoming:
