@@ -64,7 +64,7 @@ class Document(models.Model):
         verbose_name_plural = _("documents")
         indexes = [
             models.Index(fields=["switch", "due_at"], name="document_by_due"),
-            models.Index(fields=["switch", "status"], name="document_by_switch"),
+            models.Index(fields=["switch", "status", "record"], name="document_by_switch"),
             models.Index(fields=["status", "record"], name="document_by_status"),
         ]
 

@@ -130,7 +130,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="document",
-            index=models.Index(fields=["switch", "status"], name="document_by_switch"),
+            index=models.Index(fields=["switch", "status", "record"], name="document_by_switch"),
         ),
         migrations.AddIndex(
             model_name="document",
