@@ -40,7 +40,7 @@ ENDPOINTS = [
         [RecordFilter, PageForm],
         example="?size=3",
     ),
-    Endpoint("records/<slug:id>", views.record, shapes.Record, _("Read one record."), errors=[404, 410]),
+    Endpoint("records/<slug:id>", views.record, shapes.LinkedRecord, _("Read one record."), errors=[404, 410]),
     Endpoint(
         "changes",
         views.changes,

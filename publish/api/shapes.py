@@ -16,9 +16,25 @@ class Provenance(Struct):
     altered: bool
 
 
+class Link(Struct):
+    """The id and the title are null for what the portal does not hold."""
+
+    id: str | None
+    title: str | None
+    identifier: str | None
+    url: str | None
+
+
+class Links(Struct):
+    """The links of one kind. There may be more than are listed."""
+
+    total: int
+    items: list[Link]
+
+
 if TYPE_CHECKING:
     Record = dict[str, Any]
-    Hit = Record
+    Hit = LinkedRecord = Record
 else:
     Record = defstruct(
         "Record",
@@ -28,6 +44,12 @@ else:
             ("provenance", Provenance),
         ],
         namespace={"__doc__": "A cleaned record. An unknown value is null or an empty list."},
+    )
+    LinkedRecord = defstruct(
+        "LinkedRecord",
+        [("links", dict[str, Links])],
+        bases=(Record,),
+        namespace={"__doc__": "A record with the links of its work, by kind."},
     )
     Hit = defstruct(
         "Hit",

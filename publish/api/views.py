@@ -12,8 +12,10 @@ from publish.api.filters import ChangesForm, Item, PageForm, RecordFilter
 from publish.api.replies import ApiError, refusal, reply, valid
 from publish.oai.rows import first_change
 from publish.oai.text import stamp
+from search.links.finding import links_json, links_of
 from search.models import Collection
 from search.views.base import site_url
+from search.works.copies import copies_of
 
 
 def link(request: HttpRequest, **changes: int) -> str:
@@ -42,7 +44,7 @@ def record(request: HttpRequest, id: str) -> HttpResponse:
     if found.status != Record.Status.LIVE:
         raise ApiError(410, "This record has been removed.")
     served(request, [found.repository_id])
-    return reply(record_json(found))
+    return reply(record_json(found) | {"links": links_json(links_of(copies_of(found)))})
 
 
 def changes(request: HttpRequest) -> HttpResponse:

@@ -2,6 +2,7 @@
 
 from harvest.metadata.coar import ACCESS, TYPES, VERSION_URI, VERSIONS
 from harvest.metadata.description import Description
+from harvest.metadata.relations import datacite_name
 from publish.oai.dublin_core import DC
 from publish.oai.text import XSI, attribute, element, elements, wrap
 
@@ -44,8 +45,7 @@ def write(found: Description) -> str:
         _people("contributor", found.contributors, found.orcids, ' contributorType="Other"'),
         wrap("oaire:fundingReferences", "".join(map(_grant, found.grants))),
         _identifiers("alternateIdentifier", own),
-        # A description does not keep how a work is related, and the schema has no neutral term.
-        _identifiers("relatedIdentifier", found.relations, ' relationType="References"'),
+        _identifiers("relatedIdentifier", found.relations, found.relation_kinds),
         wrap("datacite:dates", dates),
         elements("dc:language", found.languages),
         element("dc:publisher", found.publisher),
@@ -72,12 +72,13 @@ def _people(role: str, names: list[str], orcids: dict[str, str], attributes: str
     return wrap(f"datacite:{role}s", "".join(people))
 
 
-def _identifiers(name: str, identifiers: list[str], attributes: str = "") -> str:
+def _identifiers(name: str, identifiers: list[str], kinds: dict[str, str] | None = None) -> str:
     xml = ""
     for identifier in identifiers:
         scheme, _, value = identifier.partition(":")
         if scheme in _SCHEMES:
             text = identifier if scheme in ("urn", "ark") else value
+            attributes = "" if kinds is None else f' relationType="{datacite_name(kinds.get(identifier))}"'
             xml += element(f"datacite:{name}", text, f' {name}Type="{_SCHEMES[scheme]}"{attributes}')
     return wrap(f"datacite:{name}s", xml)
 

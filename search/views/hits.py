@@ -12,6 +12,7 @@ from django_stubs_ext import StrOrPromise
 from harvest.metadata.description import Description
 from harvest.models import Record
 from search.citations import coins
+from search.fulltext.passages import passages_for
 from search.highlights import Highlighter
 from search.labels import label
 from search.query.tree import EVERYTHING
@@ -37,6 +38,7 @@ class Hit(NamedTuple):
     more_creators: int
     facts: list[str]
     snippet: str
+    passage: str
     way: str | None
     coins: str
     copies: int
@@ -49,10 +51,12 @@ def title_of(about: Description, length: int = LONGEST_TITLE) -> str:
 
 def hits(records: Iterable[Record], highlighter: Highlighter | None = None) -> list[Hit]:
     highlighter = highlighter or Highlighter(EVERYTHING, None)
-    return [_hit(record, highlighter) for record in records]
+    works = [[record, *(each for each in getattr(record, "copies", ()) if each != record)] for record in records]
+    passages = passages_for(works, highlighter)
+    return [_hit(copies[0], passage, highlighter) for copies, passage in zip(works, passages, strict=True)]
 
 
-def _hit(record: Record, highlighter: Highlighter) -> Hit:
+def _hit(record: Record, passage: str, highlighter: Highlighter) -> Hit:
     about = record.description
     # A name that was searched for is shown, wherever it stands in the list.
     sought = [name for name in about.creators[NAMES:50] if highlighter.spans(name, "creator")]
@@ -72,6 +76,7 @@ def _hit(record: Record, highlighter: Highlighter) -> Hit:
         more_creators=len(about.creators) - len(names),
         facts=[fact for fact in facts if fact],
         snippet=highlighter.snippet(about.abstract) if about.abstract else "",
+        passage=passage,
         way=next((way.label for way in ways_to(about)), None),
         coins=coins(about),
         copies=len(getattr(record, "copies", [record])),

@@ -19,6 +19,7 @@ from harvest.oai.xml import parse_element
 from search import hints
 from search.citations import FORMATS, meta_tags
 from search.index.reader import IndexUnavailable, snapshot
+from search.links.finding import links_beside
 from search.models import Collection
 from search.views.base import notice, page, site_url
 from search.views.hits import as_copy, hits, title_of
@@ -65,7 +66,7 @@ def record(request: HttpRequest, record: Record) -> HttpResponse:
         "open_copy": next((each for each in copies if each.about.access == "open" != about.access), None),
         "licence": about.licence and licence_name(about.licence),
         "identifiers": _linked([f"doi:{about.doi}"] * bool(about.doi) + about.identifiers),
-        "relations": _linked(about.relations),
+        "links": links_beside(ways_to(about), record.copies),
         "collections": Collection.objects.filter(memberships__record=record, memberships__is_current=True),
         "prefixes": record.originals.filter(is_deleted=False).values_list("store__prefix", flat=True),
         "formats": {extension: kind for extension, kind in FORMATS.items() if extension != "csv"},
