@@ -12,16 +12,12 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
 
+from sp_portal.operations.masking import masked
+
 NEEDS_NO_DATABASE = {"help", "version", "check", "makemigrations", "makemessages", "compilemessages"}
 NEEDS_NO_DATABASE |= {"restore", "move_to_postgresql"}  # they build the schema themselves
-NOT_FOR_THE_DEMO = (
-    "DATABASE_URL",
-    "SEARCH_URL",
-    "EMAIL_URL",
-    "SP_PORTAL_URL",
-    "SP_PORTAL_DEBUG",
-    "SP_PORTAL_METRICS_TOKEN",
-)
+NOT_FOR_THE_DEMO = ("DATABASE_URL", "SEARCH_URL", "EMAIL_URL", "SP_PORTAL_")
+BRANDING = ("SP_PORTAL_NAME", "SP_PORTAL_LOGO", "SP_PORTAL_COLOUR", "SP_PORTAL_TIME_ZONE")
 
 
 def main() -> None:
@@ -41,15 +37,16 @@ def main() -> None:
             from sp_portal.database import prepare
 
             prepare()
-    except (ImproperlyConfigured, DatabaseError, OSError) as error:
-        sys.exit(f"SP Portal cannot start: {error}")
+    except (ImproperlyConfigured, DatabaseError, OSError, ValueError) as error:
+        sys.exit(masked(f"SP Portal cannot start: {error}"))
     execute_from_command_line()
 
 
 def _enter_demo() -> None:
     """Settings are read once, so the demo must leave the real installation before they are."""
-    for name in NOT_FOR_THE_DEMO:
-        os.environ.pop(name, None)
+    for name in list(os.environ):
+        if name.startswith(NOT_FOR_THE_DEMO) and name not in BRANDING:
+            del os.environ[name]
     home = os.environ["SP_PORTAL_HOME"] = tempfile.mkdtemp(prefix="sp-portal-demo-")
     atexit.register(_leave_demo, home, os.getpid())
     os.environ["SP_PORTAL_DEMO"] = "true"

@@ -731,4 +731,12 @@ class Migration(migrations.Migration):
                 name="one_job_an_endpoint",
             ),
         ),
+        migrations.AddIndex(
+            model_name="change",
+            index=models.Index(
+                condition=models.Q(("kind", "added"), models.Q(("id", models.F("record")), _negated=True)),
+                fields=["id"],
+                name="late_arrivals",
+            ),
+        ),
     ]

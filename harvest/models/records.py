@@ -44,6 +44,10 @@ class Record(models.Model):
 
     objects = RecordQuerySet.as_manager()
 
+    # Set by whoever loads records together with their works.
+    copies: list["Record"]
+    work_name: str | None
+
     class Meta:
         verbose_name = _("record")
         verbose_name_plural = _("records")
@@ -129,6 +133,14 @@ class Change(models.Model):
     at = models.DateTimeField()
     # Not enforced, so that old jobs can be pruned without rewriting the log.
     job = models.ForeignKey("Job", models.DO_NOTHING, null=True, db_constraint=False, related_name="changes")
+
+    class Meta:
+        indexes = [
+            # Records that became public after their first change, such as one first listed as deleted.
+            models.Index(
+                fields=["id"], condition=models.Q(kind="added") & ~models.Q(id=models.F("record")), name="late_arrivals"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.id}: {self.kind}"

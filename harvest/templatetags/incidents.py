@@ -12,7 +12,7 @@ register = template.Library()
 @register.inclusion_tag("admin/harvest/incidents.html", takes_context=True)
 def incident_banner(context: template.Context) -> dict[str, Any]:
     request = context.get("request")
-    if not (request and request.user.is_staff):
+    if not (request and request.user.has_perm("harvest.view_event")):
         return {}
     incidents = Event.objects.open_incidents().select_related("repository")
     shown = list(incidents[: SHOWN + 1])

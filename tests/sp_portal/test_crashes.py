@@ -15,6 +15,7 @@ import pytest
 from sp_portal.samples.provider import dublin_core
 from tests.harvest.source import LONG_AGO, Source, name
 from tests.installation import eventually, installed, kill, postgres
+from tests.servers import own_postgres
 
 pytestmark = pytest.mark.slow
 
@@ -87,14 +88,14 @@ def small_disk():
 def test_a_full_disk(small_disk, server, free_kilobytes):
     source = fill(server, 4000)
     with ExitStack() as stack:
-        tablespace = ""
+        tablespace, url = "", None
         if os.environ.get("DATABASE_URL"):
-            tablespace = f"small_{os.getpid()}"
+            # A server of its own: the full disk would fail other tests' checkpoints.
+            tablespace, url = "small", stack.enter_context(own_postgres()).url
             os.mkdir(f"{small_disk}/tables")
             shutil.chown(f"{small_disk}/tables", "postgres")
-            postgres(f"CREATE TABLESPACE {tablespace} LOCATION '{small_disk}/tables'")
-            stack.callback(postgres, f"DROP TABLESPACE {tablespace}")
-        portal = stack.enter_context(installed(Path(small_disk) / "portal", tablespace))
+            postgres(f"CREATE TABLESPACE {tablespace} LOCATION '{small_disk}/tables'", url=url)
+        portal = stack.enter_context(installed(Path(small_disk) / "portal", tablespace, url))
         portal.run("add_repository", server.url, "--slug", "test")
         with open(f"{small_disk}/ballast", "wb") as ballast:
             os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(small_disk).free - 1000 * free_kilobytes)

@@ -113,11 +113,13 @@ def test_the_demo_is_searchable_and_leaves_the_installation_alone(portal):
     portal.environment["DATABASE_URL"] = "postgres:///no-such-database"
     demo = portal.serve("demo")
     try:
-        found = portal.search(q="coral")
+        found, in_a_pdf = portal.search(q="coral"), portal.search(q="zooxanthellae")
     finally:
         demo.terminate()
 
     assert {hit["repository"] for hit in found["results"]} == {"marine"}
+    assert [hit["repository"] for hit in in_a_pdf["results"]] == ["openshelf"]
+    assert all(f" {role} " in portal.greeting for role in ("reader", "manager", "curator", "operator", "admin"))
     assert demo.wait(30) == 0
     assert not portal.home.exists()
 

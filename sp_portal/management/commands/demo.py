@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from access_log.visits import add_visits
+from community import demo as community
 from harvest.forms import RepositoryForm
 from harvest.harvesting.requests import request_harvest
 from harvest.jobs.runner import run_until_closed
@@ -24,10 +25,12 @@ from harvest.scheduling.models import Options
 from harvest.scheduling.windows import backfill
 from search.indexer import catch_up
 from search.models import Collection
+from sp_portal.accounts import demo as accounts
 from sp_portal.management.commands import serve
 from sp_portal.samples.catalogue import SAMPLES
 from sp_portal.samples.generator import Generator
 from sp_portal.samples.server import SampleServer
+from sp_portal.samples.showcase import Showcase
 
 PAST_WINDOWS = 60
 STEP_SECONDS = 2
@@ -47,9 +50,12 @@ class Command(serve.Command):
         self.stdout.write("Harvesting the sample repositories…")
         self.generators = [Generator(sample) for sample in SAMPLES]
         self.servers = [SampleServer(generator.repository) for generator in self.generators]
+        self.showcase = Showcase(self.generators[0].repository)
         # In a process of its own: this one must have no threads when it forks the parts.
         connections.close_all()
-        seeding = multiprocessing.get_context("fork").Process(target=self._seed)
+        fork = multiprocessing.get_context("fork")
+        self.passwords = fork.SimpleQueue()
+        seeding = fork.Process(target=self._seed)
         seeding.start()
         seeding.join()
         if seeding.exitcode:
@@ -58,15 +64,17 @@ class Command(serve.Command):
 
     def greet(self, address: str) -> None:
         super().greet(address)
+        self.stdout.write(self.passwords.get())
         its_dashboard = reverse("dashboard:repository", args=["marine"])
         self.stdout.write(
             "Try this: search for coral and open a dozen results within a minute.\n"
-            f"After the next full minute, Tidewater's interval shortens: {address}{its_dashboard}"
+            f"After the next full minute, Tidewater's interval shortens: {address}{its_dashboard}\n"
+            "Or search for zooxanthellae: a hit inside a PDF, in a work with two copies and a link to its data."
         )
 
     def _serving(self) -> ExitStack:
         stack = ExitStack()
-        for server in self.servers:
+        for server in (*self.servers, self.showcase.server):
             stack.enter_context(server)
         return stack
 
@@ -78,9 +86,13 @@ class Command(serve.Command):
                 RepositoryForm.of({"base_url": server.url, "slug": sample.slug, "overlap": "1m"}).save()
             Repository.objects.update(is_sample=True)
             run_until_closed([job for repository in Repository.objects.all() if (job := request_harvest(repository))])
+            self.showcase.seed()
         Collection.objects.bulk_create(
             Collection(slug=slugify(name), name=name, query=query) for name, query in COLLECTIONS
         )
+        catch_up()
+        self.passwords.put("\n".join(accounts.seed()))
+        community.seed()
         catch_up()
         learn_from_harvests(timezone.now())
         ids = _ids()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import Error
+from django.db import Error, connection
 from django.utils import timezone
 
 from harvest.harvesting.requests import request_harvest
@@ -40,6 +40,8 @@ class Command(BaseCommand):
         if not repositories:
             self.stdout.write("There is no repository to harvest. Register one with add_repository.")
             return
+        if connection.vendor == "postgresql":  # it indexes too, and another host may hold the embedded index
+            self.check(tags=["hosts"], databases=["default"])
         try:
             jobs = self._harvest(repositories, options["full"])
             deliver()
@@ -56,7 +58,10 @@ class Command(BaseCommand):
         # One process can keep only one core busy with cleaning.
         runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
         slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
-        with beside(_index, *[partial(_help, jobs, slots)] * (runners - 1)) as (indexer, *_):
+        with beside(partial(_index, gives_way=runners == 1), *[partial(_help, jobs, slots)] * (runners - 1)) as (
+            indexer,
+            *_,
+        ):
             jobs = self._run(jobs, slots)
             # A job that began before this command knows nothing of the latest changes.
             stale = [job for job in jobs if job.status == Job.Status.DONE and (job.started_at or asked_at) < asked_at]
@@ -83,11 +88,11 @@ def _help(jobs: list[Job], slots: int, _: threading.Event) -> None:
         run_until_closed(jobs, slots=slots)
 
 
-def _index(stop: threading.Event) -> None:
+def _index(stop: threading.Event, gives_way: bool) -> None:
     from search.indexer import IndexingFailed, follow
 
-    os.nice(5)  # it can catch up in the harvest's pauses, and the harvest cannot in ours
-
+    if gives_way:
+        os.nice(5)  # it can catch up in a lone runner's pauses, and that runner cannot in ours
     try:
         follow(stop)
     except IndexingFailed:
