@@ -35,10 +35,14 @@ def kill(processes):
             process.kill()
 
 
-def postgres(*statements, url=None):
-    database = environ.Env.db_url_config(url or os.environ["DATABASE_URL"])
+def connect(url, name=None):
+    database = environ.Env.db_url_config(url)
     address = {name.lower(): database[name] for name in ("USER", "PASSWORD", "HOST", "PORT") if database[name]}
-    with closing(psycopg2.connect(dbname="postgres", **address)) as connection:
+    return psycopg2.connect(dbname=name or database["NAME"], **address)
+
+
+def postgres(*statements, url=None):
+    with closing(connect(url or os.environ["DATABASE_URL"], "postgres")) as connection:
         connection.autocommit = True
         for statement in statements:
             connection.cursor().execute(statement)
@@ -80,10 +84,10 @@ class Installation:
         """Runs `code` in the installation's shell, and returns what it prints, as JSON."""
         return json.loads(self.run("shell", "--verbosity", "0", "--command", code).stdout or "null")
 
-    def serve(self, command="serve", *arguments):
+    def serve(self, command="serve", *arguments, **options):
         log = self.home.parent / f"{uuid.uuid4().hex}.log"
         with log.open("w") as output:
-            server = self.start(command, "--port", "0", *arguments, stdout=output)
+            server = self.start(command, "--port", "0", *arguments, stdout=output, **options)
         self.url = eventually(lambda: re.search(r"http://[\d.:]+", log.read_text()))[0]
         assert self.get("/healthz") == "ok\n"
         self.greeting = log.read_text()

@@ -34,12 +34,12 @@ class Runner:
         self._jobs, self._slots = jobs, slots
         self._threads = ThreadPoolExecutor(NETWORK_SLOTS + LOCAL_SLOTS, thread_name_prefix="job")
 
-    def claim(self) -> None:
+    def claim(self, most: int = NETWORK_SLOTS) -> None:
         reclaim()
         if not self._jobs.filter(status=Job.Status.ASSIGNED).exists():
             return
         for kinds, slots in (_kinds(asking=True), self._slots), (_kinds(asking=False), LOCAL_SLOTS):
-            free = slots - sum(lease.job.kind in kinds for lease in self.running.values())
+            free = min(most, slots - sum(lease.job.kind in kinds for lease in self.running.values()))
             taken = set()
             for job in self._claimable().filter(kind__in=kinds)[: 4 * free]:
                 if free and (not job.endpoint or job.endpoint not in taken) and self._start(job):

@@ -6,17 +6,20 @@ import signal
 import time
 from collections.abc import Callable
 
+from django.conf import settings
 from django.db import Error, connection
 
 from harvest.harvesting.requests import request_overdue
 from harvest.jobs.broker import RUNNER_LOCK
 from harvest.jobs.locks import FolderLock
-from harvest.jobs.runner import Runner, is_outage, running
+from harvest.jobs.runner import NETWORK_SLOTS, Runner, is_outage, running
 from harvest.models import Job
 from harvest.notices.delivery import deliver
 
 SHIFT_SECONDS = 300
 RETRY_SECONDS = 1.0
+# Jobs taken up at one look, or the first cluster to see a backlog would take all of it.
+SHARE = 10
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +63,7 @@ def _work(runner: Runner, until: Callable[[], object], takes_up: bool = True) ->
                 runner.recover()
                 is_waiting = False
             if takes_up:
-                runner.claim()
+                runner.claim(SHARE if settings.MAY_SPAN_HOSTS else NETWORK_SLOTS)
             runner.tend()
         except Error as error:
             if not is_outage(error):

@@ -12,7 +12,7 @@ OTHER_FORM = 0.8
 TIE_BREAKER = 0.5
 # Tantivy fails on a pattern of more than 1,000 states, and needs one for each byte.
 LONGEST_PREFIX = 100
-USUAL_FIELDS = [name for name, field in TEXT_FIELDS.items() if not getattr(field, "is_optional", False)]
+USUAL_FIELDS = [name for name, field in TEXT_FIELDS.items() if not field.is_optional]
 ENDINGS = (
     *("", "s", "e", "es", "ed", "ing", "eing", "ings", "y", "ies", "ied", "ying"),
     *("ly", "ely", "ily", "ful", "eful", "ness", "eness"),

@@ -24,11 +24,11 @@ class BulkWriter:
 
     def write(self, outdated: list[int], documents: list[dict[str, Any]], position: int) -> None:
         replaced = {fields["id"] for fields in documents}
-        self._send(_action("delete", pk, position) for pk in outdated if pk not in replaced)
+        self._delete([pk for pk in outdated if pk not in replaced], position)
         unfit = self._send(
             _action("index", fields["id"], position) + _encode(analysed(fields)) + b"\n" for fields in documents
         )
-        self._send(_action("delete", pk, position) for pk in unfit)
+        self._delete(unfit, position)
 
     def commit(self) -> None:
         # Each write was on disk when it was acknowledged.
@@ -38,6 +38,12 @@ class BulkWriter:
 
     def close(self, finish_merges: bool) -> None:
         """OpenSearch merges by itself."""
+
+    def _delete(self, ids: list[int], position: int) -> None:
+        if ids:
+            # This fails if the generation is gone. A deletion would create an index, in spite of `require_alias`.
+            client().send("GET", f"{writing_alias(self.generation)}/_settings/index.uuid")
+            self._send(_action("delete", pk, position) for pk in ids)
 
     def _send(self, actions: Iterable[bytes]) -> list[int]:
         """Returns the ids of the documents that OpenSearch will never take."""
