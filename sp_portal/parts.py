@@ -24,6 +24,9 @@ MINUTELY_TASKS = (
     "harvest.scheduling.tasks.tick",
     "harvest.jobs.tasks.tick",
     "community.tasks.tick",
+    "search.fulltext.tasks.tick",
+    "sp_portal.accounts.tasks.tick",
+    "sp_portal.operations.tasks.tick",
 )
 # A query at its limit of 1,000 characters takes 9,000 bytes of URL in Chinese.
 MAX_REQUEST_LINE = 32_768

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 
-from django.db import Error, InterfaceError, OperationalError, connection, connections
+from django.db import DatabaseError, Error, InterfaceError, OperationalError, connection, connections
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -128,9 +128,10 @@ def run_until_closed(
 
 def is_outage(error: BaseException) -> bool:
     """Whether PostgreSQL is out of reach, as in a restart or a failover. That is no fault of a job."""
-    if connection.vendor != "postgresql" or not isinstance(error, OperationalError | InterfaceError):
+    # psycopg2 reports a connection that is cut as any of these three, with no code from the server.
+    if connection.vendor != "postgresql" or type(error) not in (DatabaseError, InterfaceError, OperationalError):
         return False
-    code = getattr(error.__cause__, "pgcode", None)
+    code = getattr(error.__cause__, "pgcode", "")
     return code is None or code.startswith(("08", "57P"))
 
 

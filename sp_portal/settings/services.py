@@ -44,6 +44,7 @@ MAY_SPAN_HOSTS = bool(SEARCH_URL) and "postgresql" in DATABASES["default"]["ENGI
 Q_CLUSTER = {
     "name": "sp-portal",
     "orm": "default",
+    "cache": "local",  # it writes its statistics twice a second, and nothing reads them
     "broker_class": "harvest.jobs.broker.Broker",
     # At most two run jobs (see harvest.jobs.tasks), so scheduling never waits behind harvests.
     "workers": 3,

@@ -31,6 +31,15 @@ def test_the_first_run_is_safe_and_shows_a_password_once(portal):
     assert "password" not in portal.greeting
 
 
+def test_a_service_keeps_the_first_password_out_of_its_log(portal):
+    portal.environment["SP_PORTAL_LOG_FORMAT"] = "json"
+    portal.serve("serve", "--only", "web")
+    password = (path := portal.home / "first-password").read_text().strip()
+
+    assert (password in portal.greeting, stat.S_IMODE(path.stat().st_mode)) == (False, 0o600)
+    assert portal.evaluate(f"print(int(User.objects.get(username='admin').check_password('{password}')))") == 1
+
+
 def test_every_part_that_dies_is_restarted(portal, server):
     supervisor = portal.serve()
     for part in eventually(lambda: len(supervisor.children()) == 4 and supervisor.children()):

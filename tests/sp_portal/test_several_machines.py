@@ -200,4 +200,6 @@ def test_nothing_is_lost_or_doubled_while_a_cluster_dies_and_both_servers_restar
         with readers(webs, "/api/v1/search?q=tide&size=0") as statuses:
             assert f"from {RECORDS:,} records" in console.run("reindex").stdout
         assert (set(statuses), found(webs[1])) == ({200}, RECORDS)
-        assert "hunter2" not in (tmp_path / "all.log").read_text()
+        log = (tmp_path / "all.log").read_text()
+        assert "hunter2" not in log
+        assert "Failed 'harvest.jobs.tasks.run_jobs'" not in log

@@ -68,7 +68,11 @@ class Command(BaseCommand):
         self.stdout.write(
             f"  Admin       {address}/admin/\n  Dashboards  {address}/dashboard/\n  Data        {settings.HOME}"
         )
-        if password := _make_first_admin():
+        if (password := _make_first_admin()) and settings.LOG_FORMAT == "json":  # then our output is kept in a log
+            (path := settings.HOME / "first-password").touch(mode=0o600)
+            path.write_text(f"{password}\n")
+            self.stdout.write(f"Sign in as admin with the password in {path}, and then delete that file")
+        elif password:
             self.stdout.write(f"Sign in as admin with the password {password} (shown only now)")
 
 
