@@ -69,6 +69,7 @@ NAVIGATION = [
         "title": _("Portal"),
         "items": [
             _list(_("Collections"), "collections_bookmark", "search.collection"),
+            _list(_("Splits and joins"), "call_split", "works.decision"),
             _list(_("Communities"), "diversity_3", "community.community"),
             _page(_("Search index"), "manage_search", "admin:search_index", "harvest.view_job"),
         ],

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-STAFF_PAGES = ("/admin/", "/dashboard/", "/quality/")
+STAFF_PAGES = ("/admin/", "/dashboard/", "/quality/", "/works/")
 _DOORS = ("/admin/login/", "/admin/logout/")
 
 
