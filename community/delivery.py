@@ -16,10 +16,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.encoding import force_bytes
 
+from community.arrivals import Horizon
 from community.digests import compose, gather
 from community.mailing import address_of, can_mail, due
 from community.models import Reader
-from community.news import Horizon
 from harvest.jobs.lease import Lease
 from harvest.models import Job
 from search.forms import TypedText

@@ -11,11 +11,11 @@ from search.service import search
 from search.state import SearchState
 
 COLLECTIONS = [
-    ("coasts-and-reefs", "Coasts and reefs", "coral OR reef OR coastal OR estuary OR mangrove"),
-    ("changing-climate", "A changing climate", "climate OR warming OR 气候变化"),
-    ("rivers-and-floods", "Rivers and floods", "river OR flood OR agua OR Hochwasserschutz"),
+    ("coasts-and-reefs", "Coasts and reefs", "title:(coral OR seagrass OR kelp)"),
+    ("changing-climate", "A changing climate", 'title:(climate OR acidification OR "urban heat" OR 气候变化)'),
+    ("rivers-and-floods", "Rivers and floods", "title:(water OR agua OR Hochwasserschutz OR 水土保持)"),
 ]
-WORDS = "I am interested in open access and digital libraries"
+WORDS = "I am interested in adult literacy and machine translation"
 
 
 def seed() -> None:
@@ -34,10 +34,10 @@ def seed() -> None:
     reader = Reader.of(users.get(username="reader"))
     Interest.objects.bulk_create(
         [
-            Interest(reader=reader, name="coral · Open access", parameters="q=coral&access=open"),
+            Interest(reader=reader, name="Open works on coral", parameters="q=title%3Acoral&access=open"),
             Interest(
                 reader=reader,
-                name="Open access, digital libraries",
+                name="Adult literacy, machine translation",
                 words=WORDS,
                 parameters=urlencode({"q": as_query(WORDS)}),
             ),

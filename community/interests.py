@@ -4,17 +4,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from community.arrivals import position_now
 from community.models import MOST_INTERESTS, Interest, Reader
-from harvest.models import LogHead
-from search.service import IndexUnavailable, current_index
-
-
-def position_now() -> int:
-    """What a search could not find yet is still to come."""
-    try:
-        return index.position if (index := current_index()) else 0
-    except IndexUnavailable:
-        return LogHead.current()
 
 
 def take_up(reader: Reader, interest: Interest) -> Interest:

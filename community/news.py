@@ -1,8 +1,4 @@
-"""What is new to the portal.
-
-The index knows a work by the number of its first copy's first change. So the works that arrived between two
-entries of the change log are a range of ids, which no later harvest, cleaning, undo or copy can enter.
-"""
+"""What is new to an interest."""
 
 import logging
 from dataclasses import dataclass, field
@@ -12,15 +8,14 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from community.arrivals import arrived
 from community.models import Interest
 from harvest.models import Record
 from search.forms import SearchForm
 from search.index.reader import IndexUnavailable, Snapshot
-from search.query.tree import EVERYTHING, Node, Range, Value, all_of
+from search.query.tree import EVERYTHING, Node, all_of
 from search.service import hydrate, matches_of
 from search.state import SearchState
-
-MOST_WAITING = 10_000
 
 logger = logging.getLogger(__name__)
 
@@ -71,30 +66,9 @@ def news_for(
         return News(interest)
     matches = matches_of(state, index)
     try:
-        total, ids = index.hits(all_of([matches, Range("id", first, last)]), size, offset, "added")
+        total, ids = index.hits(all_of([matches, arrived(first, last)]), size, offset, "added")
     except IndexUnavailable:
         index.count(EVERYTHING)  # raises, unless the fault is this search's own
         logger.warning("The search of interest %s failed.", interest.pk)
         return News(interest, has_failed=True)
     return News(interest, total, ids, matches)
-
-
-class Horizon:
-    """How far the index is sure to hold every work.
-
-    That may be short of its position: it takes records in the order of their last change, so one that changed
-    again before its turn comes after others that arrived later. Raises IndexUnavailable if it is far behind.
-    """
-
-    def __init__(self, index: Snapshot) -> None:
-        self.index = index
-        changed = Record.objects.live().filter(last_change__gt=index.position, pk__lte=index.position)
-        waiting = tuple(changed.order_by("last_change").values_list("pk", flat=True)[: MOST_WAITING + 1])
-        if len(waiting) > MOST_WAITING:
-            raise IndexUnavailable
-        held = index.hits(Value("id", waiting), len(waiting), sort="id").ids if waiting else []
-        self._missing = set(waiting) - set(held)
-
-    def after(self, position: int) -> int:
-        sure = min((pk - 1 for pk in self._missing if pk > position), default=self.index.position)
-        return max(position, sure)

@@ -27,7 +27,7 @@ _APART = re.compile(
     r"[,;!?\n，；、。！？،؛]|\.(?!\w)|\s(?:and|or|as well as|&)\s|以及|(?<=\w\w)[和与](?=\w\w)", re.IGNORECASE
 )
 _WORD = re.compile(r'[^\s()":*“”„«»＂]+')
-_NEGATED = re.compile(r"\b(?:but\s+not|except)\b|^\s*not\s", re.IGNORECASE)
+_NEGATED = re.compile(r"\b(?:but\s+not|except|(?-i:NOT))\b|(?:^|,)\s*not\s", re.IGNORECASE)
 
 
 def topics(text: str) -> tuple[list[list[str]], list[list[str]]]:
@@ -53,10 +53,14 @@ def as_query(text: str) -> str:
 def _listed(text: str) -> list[list[str]]:
     found = []
     for part in _APART.split(text):
+        chunks = (chunk.strip("-'’/") for chunk in _WORD.findall(_TRAIL.sub("", _LEAD.sub("", part).strip())))
         # In lower case, so that none is an operator.
-        chunks = (chunk.strip("-'’/").lower() for chunk in _WORD.findall(_TRAIL.sub("", _LEAD.sub("", part).strip())))
-        found.append([chunk for chunk in chunks if not STOP_WORDS.issuperset(words(chunk))])
+        found.append([chunk.lower() for place, chunk in enumerate(chunks) if _is_telling(chunk, place)])
     return [topic for topic in found if topic]
+
+
+def _is_telling(chunk: str, place: int) -> bool:
+    return chunk == "IT" or (chunk == "A" and place > 0) or not STOP_WORDS.issuperset(words(chunk))
 
 
 def _together(topic: list[str]) -> str:

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from community.arrivals import position_now
 from community.forms import MailForm
-from community.interests import position_now
 from community.mailing import address_of, can_mail
 from community.models import Reader
 from community.views.base import personal, posted

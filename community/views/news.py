@@ -4,8 +4,9 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from community.arrivals import Horizon
 from community.models import Reader
-from community.news import Horizon, interests_of, news_for, search_of
+from community.news import interests_of, news_for, search_of
 from community.recommendations import recommend
 from community.views.base import personal
 from search.service import current_index

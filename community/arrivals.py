@@ -1,0 +1,65 @@
+"""When works reached the portal, in numbers of the change log.
+
+The index knows a work by the number of its first copy's first change. So the works that arrived in a stretch of
+the log are a range of ids, which no later harvest, cleaning, undo or copy can enter.
+"""
+
+from django.db import connection
+
+from harvest.models import Change, LogHead, Record
+from search.index.reader import IndexUnavailable, Snapshot
+from search.query.tree import Node, Not, Range, Value, all_of, any_of
+from search.service import current_index
+
+MOST_LATE = 50_000
+MOST_WAITING = 10_000
+
+# Written as the index `late_arrivals` is, so that the log is not scanned.
+_LATE = """
+    SELECT late.id, late.record_id, late.cause = 'harvest' AND NOT EXISTS (
+        SELECT 1 FROM works_copy WHERE work = late.record_id AND record_id <> late.record_id AND record_id < %s
+    )
+    FROM harvest_change late WHERE late.id >= %s AND late.kind = 'added' AND NOT (late.id = late.record_id)
+    ORDER BY late.id LIMIT %s
+"""
+
+
+def arrived(first: int, last: int) -> Node:
+    """A record that was first listed as deleted, as a private one may be, arrives when it is released."""
+    with connection.cursor() as cursor:
+        cursor.execute(_LATE, [first, first, MOST_LATE])
+        late = cursor.fetchall()
+    released = tuple(record for number, record, is_new in late if is_new and record < first and number <= last)
+    to_come = tuple(record for number, record, _ in late if first <= record <= last < number)
+    node = any_of([Range("id", first, last), Value("id", released)]) if released else Range("id", first, last)
+    return all_of([node, Not(Value("id", to_come))]) if to_come else node
+
+
+def position_now() -> int:
+    """What a search could not find yet is still to come."""
+    try:
+        return index.position if (index := current_index()) else 0
+    except IndexUnavailable:
+        return LogHead.current()
+
+
+class Horizon:
+    """How far the index is sure to hold every work.
+
+    That may be short of its position: it takes records in the order of their last change, so one that changed
+    again before its turn comes after others that arrived later. Raises IndexUnavailable if it is far behind.
+    """
+
+    def __init__(self, index: Snapshot) -> None:
+        self.index = index
+        changed = Record.objects.live().filter(last_change__gt=index.position, pk__lte=index.position)
+        waiting = tuple(changed.order_by("last_change").values_list("pk", flat=True)[: MOST_WAITING + 1])
+        if len(waiting) > MOST_WAITING:
+            raise IndexUnavailable
+        held = index.hits(Value("id", waiting), len(waiting), sort="id").ids if waiting else []
+        added = Change.objects.filter(record__in=set(waiting) - set(held), kind=Change.Kind.ADDED)
+        self._missing = [number for number in added.values_list("pk", flat=True) if number <= index.position]
+
+    def after(self, position: int) -> int:
+        sure = min((number - 1 for number in self._missing if number > position), default=self.index.position)
+        return max(position, sure)
