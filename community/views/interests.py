@@ -20,7 +20,8 @@ from search.views.base import state_of
 @personal("GET", "POST")
 def interests(request: HttpRequest, reader: Reader) -> HttpResponse:
     form = InterestForm(posted(request), in_words=True)
-    context = {"form": form, "interests": reader.interests.select_related("community"), "limit": MOST_INTERESTS}
+    mine = reader.interests.select_related("community")
+    context = {"form": form, "interests": mine, "limit": MOST_INTERESTS, "can_mail": can_mail()}
     return _taken_up(request, reader, form) or render(request, "community/interests.html", context)
 
 

@@ -5,6 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from community.arrivals import Horizon
+from community.mailing import can_mail
 from community.models import Reader
 from community.news import interests_of, news_for, search_of
 from community.recommendations import recommend
@@ -61,6 +62,7 @@ def interest(request: HttpRequest, reader: Reader, pk: int) -> HttpResponse:
         "news": news,
         "hits": hits(news.records),
         "state": None if news.is_outdated else search_of(found),
+        "can_mail": can_mail(),
         "is_period": bool(after or until),
         "previous": page - 1,
         "next": page + 1 if offset + DEFAULT_SIZE < min(news.total, MAX_DEPTH) else None,

@@ -13,8 +13,9 @@ from community.interests import take_up
 from community.models import Interest, Reader
 from community.tasks import tick
 from harvest.jobs.queue import claim
+from harvest.metadata.description import Description
 from harvest.models import Change, Job, Record, Repository, Worker
-from harvest.records import Edit, write_records
+from harvest.records import Edit, cleaned, write_records
 from search import feed
 from search.index.reader import IndexUnavailable, snapshot
 from search.indexer import Candidate, catch_up
@@ -64,7 +65,7 @@ def test_a_record_that_changes_or_comes_back_is_not_new(mailbox, cause):
     if cause == Change.Cause.UNDO:
         delete_record(record)
         catch_up()
-    edit = Edit(record.public_id, record.oai_identifier, "live", record.encoded.replace(b"Coral", b"Coral reefs"))
+    edit = cleaned(Description(title="Coral reefs"), record.public_id, record.oai_identifier)
     assert write_records(record.repository, [edit], cause).kinds
     catch_up()
     morning()
