@@ -26,6 +26,7 @@ LONG_NAME = 7
 SELF_SUFFICIENT = 6
 SHORTEST_ABSTRACT = 100
 ABSTRACT_READ = 2000
+SAME_ABSTRACT = 0.8  # of their words
 # A work has one of each of these, but a handle in every repository.
 SINGLE_SCHEMES = ("doi", "pmid", "pmc", "arxiv")
 # These often bear the title of a book.
@@ -94,16 +95,15 @@ class Profile:
 
 
 def match(a: Profile, b: Profile) -> Match:
-    is_equal = a.title.equals(b.title)
-    if not (is_equal or a.title.resembles(b.title) or _is_translated(a, b)) or conflict(a, b):
+    is_equal, is_local = a.title.equals(b.title), a.repository == b.repository
+    # Within a repository, records that differ at all may have been given their volume's identifier.
+    if not (is_equal or (not is_local and (a.title.resembles(b.title) or _is_translated(a, b)))) or conflict(a, b):
         return Match.NONE
-    is_local = a.repository == b.repository
     if a.identifiers & b.identifiers:
-        # Within a repository, records that differ at all may have been given their volume's identifier.
-        return Match.CERTAIN if not is_local or (is_equal and not a.title.is_generic) else Match.NONE
+        return Match.NONE if is_local and a.title.is_generic else Match.CERTAIN
     if a.about.year != b.about.year or a.title.is_generic or b.title.is_generic:
         return Match.NONE
-    if is_equal and a.abstract and a.abstract == b.abstract:
+    if is_equal and a.abstract and a.abstract == b.abstract and not (is_local and _may_be_series(a, b)):
         return Match.CERTAIN
     if not a.about.year:
         return Match.NONE
@@ -111,8 +111,9 @@ def match(a: Profile, b: Profile) -> Match:
         return Match.SIMILAR if is_equal and len(a.title.text.split()) >= SELF_SUFFICIENT else Match.NONE
     if is_equal:
         return Match.EQUAL
-    is_retold = a.abstract and b.abstract and 2 * len(a.vocabulary & b.vocabulary) < len(a.vocabulary | b.vocabulary)
-    return Match.NONE if is_retold else Match.SIMILAR
+    # One word more may be a slip, or the next study of a series. Abstracts can tell.
+    shared, in_all = a.vocabulary & b.vocabulary, a.vocabulary | b.vocabulary
+    return Match.NONE if a.abstract and b.abstract and len(shared) < SAME_ABSTRACT * len(in_all) else Match.SIMILAR
 
 
 def conflict(a: Profile, b: Profile) -> bool:
@@ -175,6 +176,16 @@ def _is_one_work(members: set[int], profiles: Mapping[int, Profile], matches: Ma
         if (a.repository == b.repository and how != Match.CERTAIN) or (not how and conflict(a, b)):
             return False
     return True
+
+
+def _may_be_series(a: Profile, b: Profile) -> bool:
+    """A bulletin's issues and an album's pictures often share their whole description."""
+    earlier, later = sorted([a.about.date or "", b.about.date or ""])
+    return (
+        not later.startswith(earlier)
+        or not {a.medium, b.medium} <= {"literature", None}
+        or all(any(name.startswith("hdl:") for name in each.identifiers) for each in (a, b))
+    )
 
 
 def _is_translated(a: Profile, b: Profile) -> bool:

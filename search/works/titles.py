@@ -4,11 +4,12 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
 from search.text import STOP_WORDS, is_unspaced, stems, words
 from search.works.keys import ASIDE, LONGEST_TITLE, letters
 
+SHARED_LETTERS = 0.6
 SHORTEST_MISSPELT = 5
 SHORTEST_MISTYPED = 9
 # A title may have lost one word for so many that it kept.
@@ -26,7 +27,8 @@ TELLING = _set("""
     rejoinder comment comments commentary supplement supplementary supplemental appendix annex revisited continued
     dataset slides corrigé rectificatif berichtigung korrektur erwiderung nachtrag anhang correção corrección
     solutions answers workbook exercises lösungen lösungsbuch übungsbuch arbeitsbuch 勘
-    no not non without nicht ohne sans sem sin
+    no not non without nicht ohne kein keine sans pas não sem sin senza
+    niet zonder ikke inte utan ei ilman nie bez не без
     one two three four five six seven eight nine ten
     january february march april may june july august september october november december
     spring summer autumn fall winter
@@ -105,7 +107,9 @@ class Title:
 
     def resembles(self, other: "Title") -> bool:
         """One may have a slip of the pen, or lack a little of the other. A word in place of another is never a slip."""
-        if self.marks != other.marks:
+        # Most titles that are compared share only one end, and this is the quickest way to see that.
+        shorter = min(len(self.letters), len(other.letters))
+        if LCSseq.similarity(self.letters, other.letters) < SHARED_LETTERS * shorter or self.marks != other.marks:
             return False
         return self._is_short_for(other) or other._is_short_for(self)
 

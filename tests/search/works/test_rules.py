@@ -57,6 +57,10 @@ OTHERS = {
     "another word": titled(TITLE, TITLE.replace("northern", "southern")),
     "one letter that matters": titled(f"Nitrate and the {TITLE}", f"Nitrite and the {TITLE}", **DOI),
     "a negation": titled(f"{TITLE} is reversible", f"{TITLE} is not reversible"),
+    "a word more and another abstract": (
+        {"abstract": ABSTRACT},
+        {"title": TITLE.replace("coral", "deep coral"), "abstract": "Divers went down to eighty metres. " * 4},
+    ),
     "signs": titled("Programming in C", "Programming in C++"),
     "a paper and its data": (DOI | {"type": "journal article"}, DOI | {"type": "dataset"}),
     "a thesis and its paper": ({"type": "doctoral thesis"}, {"type": "journal article"}),
@@ -79,6 +83,18 @@ def test_lookalikes_stay_apart(case):
 @pytest.mark.parametrize(("shared", "total"), [({}, 2), (DOI, 1), ({"abstract": ABSTRACT}, 1)])
 def test_within_a_repository_a_title_is_not_enough(shared, total):
     assert works(shared, shared, ("north", "north")) == total
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        ({"date": "2020-01"}, {"date": "2020-02"}),
+        ({"type": "still image"}, {"type": "still image"}),
+        ({"identifiers": ["hdl:1/2"]}, {"identifiers": ["hdl:1/3"]}),
+    ],
+)
+def test_items_of_a_series_with_one_description_stay_apart(items):
+    assert works(*(each | {"abstract": ABSTRACT} for each in items), ("north", "north")) == 2
 
 
 def test_a_record_that_could_be_either_of_two_works_joins_neither():
