@@ -23,7 +23,8 @@ class DecisionAdmin(ModelAdmin):
         if not record.encoded:
             return record.oai_identifier
         link = reverse("search:work", args=[record.public_id])
-        return format_html('<a href="{}">{}</a>', link, (record.description.title or record.oai_identifier)[:200])
+        title = record.description.title or record.oai_identifier
+        return format_html('<a href="{}" class="text-primary-600 dark:text-primary-500">{}</a>', link, title[:200])
 
     @admin.display(description=_("joined"), boolean=True)
     def is_joined(self, decision: Decision) -> bool:

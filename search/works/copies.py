@@ -110,7 +110,7 @@ def _best(copies: list[Record], wanted: Node) -> Record:
             return *misses, *merit(copy.description, copy.pk)
 
         copies.sort(key=order)
-    copies[0].copies = copies  # type: ignore[attr-defined]
+    copies[0].copies = copies
     return copies[0]
 
 
