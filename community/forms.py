@@ -17,7 +17,8 @@ LONGEST_DESCRIPTION = 500
 
 class Plain(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
 
 class InterestForm(Plain, forms.ModelForm[Interest]):
