@@ -91,6 +91,7 @@ UNFOLD: dict[str, Any] = {
     "SITE_TITLE": _site_name,
     "SITE_HEADER": _site_name,
     "SITE_SYMBOL": "local_library",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("portal/mark.svg")}],
     "SHOW_LANGUAGES": True,
     "STYLES": [lambda request: static("staff/admin.css")],
     "COLORS": {

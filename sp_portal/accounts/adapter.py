@@ -8,9 +8,8 @@ from urllib.parse import urljoin, urlsplit
 
 from allauth.account import stages
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.core import context
+from allauth.core import context, ratelimit
 from allauth.core.exceptions import ImmediateHttpResponse
-from allauth.core.internal.ratelimit import truncate_ip
 from django.conf import settings
 from django.core.cache import cache
 from django.http import HttpRequest
@@ -19,6 +18,7 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from access_log.clients import client_address
+from publish.api.limits import network_of
 
 # No limit by address may span more than this.
 KEY_LIFETIME = timedelta(hours=1)
@@ -33,7 +33,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_client_ip(self, request: HttpRequest) -> str:
         """allauth stores this beside its counts, so it gets a hash, under a key that is soon thrown away."""
         key = cache.get_or_set("client-key", secrets.token_hex, KEY_LIFETIME.total_seconds())
-        return salted_hmac(str(key), truncate_ip(client_address(request)), algorithm="sha256").hexdigest()[:32]
+        return salted_hmac(str(key), network_of(client_address(request)), algorithm="sha256").hexdigest()[:32]
 
     def get_login_stages(self) -> list[str]:
         return [f"{__name__}.VerificationStage"]
@@ -52,6 +52,8 @@ class AccountAdapter(DefaultAccountAdapter):
             super().send_mail(template_prefix, email, values)
         except OSError as error:
             logger.error("The mail server did not take a message about an account: %s", type(error).__name__)
+            # Or the next try would be taken for a repeat, and be told that the mail is on its way.
+            ratelimit.clear(context.request, action="confirm_email", key=email.lower())
             raise ImmediateHttpResponse(render(context.request, "accounts/mail_failed.html", status=503)) from None
 
 

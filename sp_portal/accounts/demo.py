@@ -46,8 +46,8 @@ def seed() -> list[str]:
 def _simulate_past_visits(repository: Repository) -> None:
     today, chance = timezone.now().astimezone(UTC).date(), random.Random(repository.slug)
     for_each_day = []
-    for ago in range(2, PAST_DAYS):
+    for ago in range(1, PAST_DAYS):
         day = today - timedelta(days=ago)
-        usual = (3000 - 5 * ago) * (0.55 if day.weekday() > 4 else 1)
+        usual = (9000 - 15 * ago) * (0.55 if day.weekday() > 4 else 1)
         for_each_day.append(Usage(repository_id=repository.pk, day=day, count=int(usual * chance.uniform(0.8, 1.2))))
     Usage.objects.bulk_create(for_each_day, ignore_conflicts=True)

@@ -29,9 +29,12 @@ class SignupForm(allauth.SignupForm):
 
 class ResetPasswordForm(allauth.ResetPasswordForm):
     def clean_email(self) -> str:
-        """An address that was never verified may be a stranger's, so it opens only an account never yet used."""
+        """An unverified address may be a stranger's or a help desk's, so it opens only a reader's unused account."""
         email = super().clean_email()
-        self.users: list[User] = [user for user in self.users if not user.last_login or user == owner_of(email)]
+        owner = owner_of(email)
+        self.users: list[User] = [
+            user for user in self.users if user == owner or not (user.last_login or user.is_staff)
+        ]
         return email
 
 

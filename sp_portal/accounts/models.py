@@ -77,6 +77,11 @@ class Proposal(models.Model):
     def is_waiting(self) -> bool:
         return self.status == self.Status.WAITING
 
+    @property
+    def is_registered(self) -> bool:
+        """Perhaps by another way. Its validations are then its managers' business."""
+        return Repository.objects.filter(base_url=self.base_url).exists()
+
 
 class CacheEntry(models.Model):
     """The table of Django's database cache. As a model it comes with the migrations, and is easy to prune."""

@@ -24,6 +24,14 @@ class History(NamedTuple):
     last_30_days: int
     total: int
 
+    @property
+    def busiest_day(self) -> int:
+        return max(bar.visits for bar in self.days)
+
+    @property
+    def busiest_month(self) -> int:
+        return max(bar.visits for bar in self.months)
+
 
 def visits_by_day(repository: Repository) -> dict[date, int]:
     return dict(Usage.objects.filter(repository_id=repository.pk).order_by("day").values_list("day", "count"))

@@ -1,5 +1,6 @@
 """Signing in, by django-allauth; docs/accounts.md describes it."""
 
+import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,11 +15,15 @@ if SIGNUP not in ("closed", "institution", "open"):
 INSTITUTION: dict[str, str] = {}
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
 if _issuer := env.str("SP_PORTAL_OIDC_URL", "").rstrip("/"):
+    # The provider's answers are trusted because of the connection that they come by.
+    if urlsplit(_issuer).scheme != "https" and urlsplit(_issuer).hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ImproperlyConfigured("SP_PORTAL_OIDC_URL must begin with https://.")
     INSTITUTION = {"provider_id": "institution", "name": env.str("SP_PORTAL_OIDC_NAME", "") or urlsplit(_issuer).netloc}
     _provider = {
         **INSTITUTION,
         "client_id": env.str("SP_PORTAL_OIDC_CLIENT_ID"),
-        "secret": env.str("SP_PORTAL_OIDC_SECRET"),
+        # `env` would take a secret that begins with $ for the name of another variable.
+        "secret": os.environ.get("SP_PORTAL_OIDC_SECRET") or env.str("SP_PORTAL_OIDC_SECRET"),
         "settings": {"server_url": _issuer, "oauth_pkce_enabled": True},
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}

@@ -16,6 +16,7 @@ from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanSwitchWidget
 
+from community.models import Community
 from sp_portal.accounts import addresses
 from sp_portal.accounts.models import Manager, Operator
 from sp_portal.accounts.personal import forget
@@ -92,12 +93,23 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        # Under the name by which `roles` remembers it, so that the list asks once.
-        return super().get_queryset(request).annotate(_is_operator=Exists(Operator.objects.filter(user=OuterRef("pk"))))
+        own = {"user": OuterRef("pk")}
+        roles = {
+            "_is_operator": Exists(Operator.objects.filter(**own)),  # as `roles` remembers it
+            "is_manager": Exists(Manager.objects.filter(**own)),
+            "is_curator": Exists(Community.curators.through.objects.filter(**own)),
+        }
+        return super().get_queryset(request).annotate(**roles)
 
     @display(description=_("role"))
-    def role(self, user: User) -> str:
-        return gettext("staff") if (rank := rank_of(user)) == Rank.STAFF else str(rank.label)
+    def role(self, user: Any) -> str:
+        rank = rank_of(user)
+        held = {
+            _("staff") if rank == Rank.STAFF else rank.label: rank != Rank.READER,
+            _("repository manager"): user.is_manager,
+            _("community curator"): user.is_curator,
+        }
+        return ", ".join(str(name) for name, is_held in held.items() if is_held) or str(rank.label)
 
     def get_form(self, request: HttpRequest, obj: User | None = None, change: bool = False, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, obj, change=change, **kwargs)

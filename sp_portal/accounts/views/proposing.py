@@ -24,7 +24,7 @@ def propose(request: Any) -> HttpResponse:
 @permitted("accounts.view_proposal", Proposal)
 def proposal(request: HttpRequest, proposal: Proposal) -> HttpResponse:
     last = proposal.validation
-    may_validate = proposal.is_waiting and not (last and last.is_running)
+    may_validate = proposal.is_waiting and not (last and last.is_running) and not proposal.is_registered
     form = GuidelineForm(posted(request), initial={"profile": last and last.profile})
     if form.is_valid():
         require(request, "quality.add_validation", proposal)

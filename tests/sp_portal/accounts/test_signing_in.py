@@ -153,6 +153,12 @@ def test_an_unverified_address_cannot_reset_an_account_that_is_in_use(client, as
     assert mail == []
 
 
+def test_the_contact_address_cannot_reset_the_first_admin(client, mail):
+    User.objects.create_superuser("admin", "help@example.org", PASSWORD)
+    client.post("/accounts/password/reset/", {"email": "help@example.org"})
+    assert mail == []
+
+
 @pytest.mark.parametrize("page", ["password/reset/", "password/reset/done/", "confirm-email/", "email/"])
 def test_without_a_mail_server_no_page_says_that_it_sent_mail(client, as_user, mailoutbox, page):
     as_user("ada")
@@ -167,14 +173,15 @@ def test_without_a_mail_server_a_new_account_opens_at_once_and_is_not_verified(c
     assert (who(client), mailoutbox) == ("ada", [])
 
 
-def test_a_mail_server_that_is_down_is_admitted(client, settings, mail):
-    make_user("ada")
+def test_a_mail_server_that_is_down_is_admitted_each_time(client, settings, mail):
+    settings.SIGNUP = "open"
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = deaf.getsockname()
-        response = client.post("/accounts/password/reset/", {"email": "ada@example.org"})
-    assert response.status_code == 503 and "could not be sent" in response.text
+        reset = {"email": "ada@example.org"}
+        for response in sign_up(client), sign_in(client, "ada"), client.post("/accounts/password/reset/", reset):
+            assert response.status_code == 503 and "could not be sent" in response.text
 
 
 @pytest.mark.django_db(transaction=True)
@@ -212,3 +219,18 @@ def test_a_command_starts_without_the_libraries_of_sign_in_or_harvesting(portal)
     imported = set(re.findall(r"\| +(\S+)$", portal.run("export_records").stderr, re.MULTILINE))
     assert "allauth.account.adapter" in imported
     assert not imported & {"requests", "jwt", "cryptography", "numpy", "allauth.account.views"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("SP_PORTAL_SIGNUP", "yes", "must be closed, institution or open"),
+        ("SP_PORTAL_OIDC_URL", "http://login.example.org", "must begin with https://"),
+        ("SP_PORTAL_OIDC_URL", "https://login.example.org", "SP_PORTAL_OIDC_CLIENT_ID"),
+    ],
+)
+def test_a_bad_setting_is_named(portal, name, value, cause):
+    portal.environment[name] = value
+    problem = portal.run("check", check=False).stderr
+    assert cause in problem and "Traceback" not in problem
