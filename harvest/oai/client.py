@@ -4,8 +4,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from enum import StrEnum
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
@@ -26,7 +24,7 @@ from harvest.oai.failures import (
 from harvest.oai.items import Item
 from harvest.oai.response import Response
 from harvest.oai.room import Room
-from harvest.oai.transport import Limits, Reply, Transport
+from harvest.oai.transport import Limits, Reply, Transport, retry_after
 
 ARGUMENTS = {"verb", "identifier", "metadataPrefix", "from", "until", "set", "resumptionToken"}
 # A longer wait is left to the job queue, which holds no thread for it.
@@ -229,24 +227,12 @@ def _worth_trying(failure: Failure, arguments: dict[str, str]) -> Iterator[Quirk
 
 def _check_status(reply: Reply) -> None:
     if reply.status in (429, 503):
-        raise Busy(reply.status, _retry_after(reply))
+        raise Busy(reply.status, retry_after(reply))
     if reply.status in (401, 403):
         raise Refused(
             f"The repository refuses us (HTTP {reply.status}).",
             "Ask its manager to let this portal's address harvest. We make no attempt to get around a refusal.",
         )
-
-
-def _retry_after(reply: Reply) -> float | None:
-    value = reply.headers.get("Retry-After", "").strip()
-    if value.isdecimal():
-        return float(value[:12])
-    try:
-        # By the server's own clock, which may not be ours.
-        now = parsedate_to_datetime(reply.headers["Date"]) if "Date" in reply.headers else datetime.now(UTC)
-        return max(0, (parsedate_to_datetime(value) - now).total_seconds())
-    except (ValueError, TypeError, OverflowError):
-        return None
 
 
 def _excerpt(reply: Reply, body: bytes) -> str:
