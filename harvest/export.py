@@ -10,7 +10,7 @@ from harvest.models import Record
 
 def with_works(records: QuerySet[Record]) -> QuerySet[Record]:
     """Adds `work_name` from the table that `search.works` keeps. It is empty for a work's only copy."""
-    return records.annotate(work_name=F("as_copy__name"))
+    return records.annotate(work_name=F("as_copy__name"))  # type: ignore[no-redef]
 
 
 def record_json(record: Record) -> dict[str, Any]:

@@ -34,7 +34,8 @@ class Links(Struct):
 
 if TYPE_CHECKING:
     Record = dict[str, Any]
-    Hit = LinkedRecord = Record
+    Hit = Record
+    LinkedRecord = Record
 else:
     Record = defstruct(
         "Record",

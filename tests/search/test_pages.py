@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from lxml import etree, html
 
 from access_log.middleware import SERVED
-from search.index import folders
 from search.indexer import catch_up
 from search.models import Collection
 from tests.factories import delete_record, make_record, make_repository
+from tests.search.engines import lose_index
 from tests.search.helpers import add, add_many
 
 pytestmark = pytest.mark.django_db
@@ -296,7 +296,7 @@ def test_markup_in_a_record_or_a_query_stays_text(client):
 
 
 def test_without_an_index_search_says_so_and_records_still_open(client, reefs):
-    folders.retire()
+    lose_index()
     assert "being rebuilt" in page_at(client, "/search", 503).text_content()
     assert [client.get(url).status_code for url in ("/", f"/records/{reefs.public_id}")] == [200, 200]
 

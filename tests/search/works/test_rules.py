@@ -1,7 +1,8 @@
 import pytest
 
-from search.indexer import catch_up
-from tests.search.helpers import add, find
+from harvest.models import LogHead
+from search.feed import next_batch
+from tests.search.helpers import add
 
 pytestmark = pytest.mark.django_db
 
@@ -14,8 +15,7 @@ DOI = {"doi": "10.1000/reefs"}
 def works(first, second, slugs=("north", "south")):
     for slug, fields in zip(slugs, (first, second), strict=True):
         add(slug=slug, **PAPER | fields)
-    catch_up()
-    return find().total
+    return len(next_batch(0, 0, LogHead.current()).documents)
 
 
 def titled(first, second, **both):
