@@ -37,7 +37,8 @@ ACCOUNT_MIDDLEWARE = [
 AUTHENTICATION_BACKENDS = ["sp_portal.accounts.roles.RoleBackend"]
 
 LOGIN_URL = "account_login"
-LOGIN_REDIRECT_URL = "accounts:home"
+LOGIN_REDIRECT_URL = "admin:index"  # from the admin's own door
+ACCOUNT_SIGNUP_REDIRECT_URL = "accounts:home"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

@@ -42,11 +42,11 @@ def test_a_person_signs_in_by_address_or_name(client, login):
     assert who(client) == "ada"
 
 
-@pytest.mark.parametrize("door", [sign_in, sign_in_to_admin])
+@pytest.mark.parametrize(("door", "landing"), [(sign_in, "/accounts/"), (sign_in_to_admin, "/admin/")])
 @pytest.mark.parametrize("email", ["", "help@example.org"])
-def test_the_first_admin_signs_in_without_a_verified_address(client, mail, door, email):
+def test_the_first_admin_signs_in_without_a_verified_address(client, mail, door, landing, email):
     User.objects.create_superuser("admin", email, PASSWORD)
-    door(client, "admin")
+    assert door(client, "admin").url == landing
     assert (who(client), mail) == ("admin", [])
 
 
