@@ -2,9 +2,10 @@
 
 import os
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -22,6 +23,7 @@ from sp_portal.operations.tables import Migration, Table, Tally, snapshot, table
 FORMAT = 1
 MANIFEST = "manifest.json"
 SUFFIX = ".spbackup"
+DRAFT = f"{SUFFIX}-part"
 _DAMAGE = (BadZipFile, KeyError, EOFError, zlib.error, zstandard.ZstdError, msgspec.DecodeError, NotImplementedError)
 
 
@@ -83,7 +85,11 @@ def _draft(path: Path) -> Iterator[Path]:
     """An owner-only file that gets the name once it is whole and on disk."""
     if path.exists():
         raise Refused(f"{path} exists already. Choose another name.")
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+    for abandoned in path.parent.glob(f".*{DRAFT}"):  # by a backup that was killed
+        with suppress(OSError):
+            if abandoned.stat().st_mtime < time.time() - 24 * 3600:
+                abandoned.unlink()
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=DRAFT)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         yield Path(name)

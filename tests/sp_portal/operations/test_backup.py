@@ -1,4 +1,5 @@
 import json
+import os
 import stat
 from zipfile import ZipFile
 
@@ -64,6 +65,16 @@ def test_one_that_fails_leaves_no_file(run, tmp_path, monkeypatch):
 
     assert list((tmp_path / "backups").iterdir()) == []
     assert Upkeep.current().backed_up_at is None
+
+
+def test_what_a_killed_backup_left_is_cleared_away(run, tmp_path):
+    for name in ".killed.spbackup-part", ".running.spbackup-part":
+        (tmp_path / name).touch()
+    os.utime(tmp_path / ".killed.spbackup-part", (0, 0))
+
+    run("backup", tmp_path)
+
+    assert [path.name for path in tmp_path.glob(".*")] == [".running.spbackup-part"]
 
 
 def test_keep_deletes_only_the_oldest_backups(run, tmp_path):

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from django.urls import Resolver404, resolve
+from django.urls import Resolver404, resolve, reverse
 
 pytestmark = pytest.mark.browser
 
@@ -49,11 +49,11 @@ def test_no_page_breaks_the_content_security_policy(portal, page):
 
     crawl("/", "/search?q=coral", "/no-such-page")
     public = len(seen)
-    page.goto(f"{portal.url}/admin/")
+    page.goto(f"{portal.url}{reverse('account_login')}?next=/admin/")
     page.fill("[name=login]", "admin")
-    page.fill("[name=password]", re.search(r"admin with the password (\S+)", portal.greeting)[1])
+    page.fill("[name=password]", re.search(r"admin +with the password (\S+)", portal.greeting)[1])
     page.keyboard.press("Enter")
-    page.wait_for_url("**/admin/")
+    page.wait_for_url(f"{portal.url}/admin/")
     seen.discard(route_of("/"))
     crawl("/admin/", "/")
 
@@ -63,7 +63,7 @@ def test_no_page_breaks_the_content_security_policy(portal, page):
 
 def test_the_watch_does_notice_a_violation(page):
     page.add_init_script(WATCH)
-    page.goto("/repositories")
+    page.goto("/repositories/")
 
     page.evaluate("document.body.insertAdjacentHTML('beforeend', '<p style=\"color: red\">')")
 

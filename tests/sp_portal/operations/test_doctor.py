@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 import zstandard
 from django.core.management import CommandError
@@ -94,8 +92,8 @@ def test_copies_of_one_work_are_expected_once_even_while_they_regroup(record):
     assert list(doctor.examine_index()) == []
 
 
-def test_a_lost_index_is_built_again(run, record, home):
-    shutil.rmtree(home / "index")
+def test_a_lost_index_is_built_again(run, record):
+    status.discard_all()
 
     assert "rebuilding" in run("doctor")
     assert list(doctor.examine_index()) == []

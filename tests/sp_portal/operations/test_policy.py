@@ -7,7 +7,7 @@ def policy(response):
     return {name: set(values) for name, *values in map(str.split, response["Content-Security-Policy"].split(";"))}
 
 
-@pytest.mark.parametrize("path", ["/repositories", "/no-such-page"])
+@pytest.mark.parametrize("path", ["/repositories/", "/no-such-page"])
 def test_a_public_page_allows_only_our_own_files(client, path):
     found = policy(client.get(path))
 
@@ -16,7 +16,7 @@ def test_a_public_page_allows_only_our_own_files(client, path):
 
 
 def test_a_public_page_is_as_strict_for_staff(admin_client):
-    assert policy(admin_client.get("/repositories"))["script-src"] == {"'self'"}
+    assert policy(admin_client.get("/repositories/"))["script-src"] == {"'self'"}
 
 
 @pytest.mark.parametrize("path", ["/admin/", "/dashboard/", "/quality/"])
