@@ -30,7 +30,7 @@ def get(url: str, language: str = "en") -> str:
 
 def install(requirement: str | Path, folder: Path) -> Path:
     run(sys.executable, "-m", "venv", folder)
-    run(folder / "bin/pip", "install", "--no-compile", "--constraint", CHECKOUT / "constraints.txt", requirement)
+    run(folder / "bin/pip", "install", "-qq", "--no-compile", "--constraint", CHECKOUT / "constraints.txt", requirement)
     return folder / "bin/sp-portal"
 
 

@@ -36,7 +36,7 @@ def examine_file() -> Iterator[str]:
 
 def examine_stores() -> Iterator[str]:
     originals = Original.objects.values_list("record_id", "digest", "compressed")
-    damaged = (record for record, digest, data in originals.iterator(PAGE) if not _is_whole(data, digest))
+    damaged = (record for record, digest, data in originals.iterator(PAGE) if not _is_whole(bytes(data), digest))
     yield from _tell(damaged, "Originals that do not match their checksum", REHARVEST)
     kept = Original.objects.filter(record__status=Record.Status.ERASED).values_list("record", flat=True)
     yield from _tell(kept.iterator(PAGE), "Erased records that still have an original", "Erase them again.")
@@ -51,7 +51,7 @@ def _is_whole(compressed: bytes, digest: int) -> bool:
 
 def examine_records() -> Iterator[str]:
     live = Record.objects.live()
-    unreadable = (pk for pk, data in live.values_list("pk", "encoded").iterator(PAGE) if not _is_readable(data))
+    unreadable = (pk for pk, data in live.values_list("pk", "encoded").iterator(PAGE) if not _is_readable(bytes(data)))
     yield from _tell(unreadable, "Records that cannot be read", RECLEANING)
     hidden = Record.objects.exclude(status=Record.Status.LIVE)
     leaking = hidden.alias(size=Length("encoded")).filter(size__gt=0)

@@ -89,7 +89,7 @@ class Table:
 
     @cached_property
     def fields(self) -> list["Field[Any, Any]"]:
-        stored = [field for field in self.model._meta.local_concrete_fields if not field.generated]  # type: ignore[attr-defined]
+        stored = [field for field in self.model._meta.local_concrete_fields if not field.generated]
         return sorted(stored, key=lambda field: field.column)
 
     @property
@@ -149,7 +149,7 @@ def _type_of(field: Any) -> str:
 def tables_after(migrations: Iterable[Migration]) -> list[Table]:
     """The tables as these migrations leave them, which need not be as today's models have them."""
     loader = MigrationLoader(None)
-    state = loader.project_state([key for key in migrations if key in loader.graph.nodes])  # type: ignore[arg-type]
+    state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
     models = [model for model in state.apps.get_models(include_auto_created=True) if model._meta.managed]
     return sorted((Table(model) for model in models if not model._meta.proxy), key=lambda table: table.name)
 

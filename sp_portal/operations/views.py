@@ -5,20 +5,21 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from harvest.models import LogHead
+
 
 @require_safe
 @never_cache
 def readiness(request: HttpRequest) -> HttpResponse:
-    from search.index import status
+    from search.index.reader import IndexUnavailable, snapshot
 
     try:
-        index = status.read()
+        LogHead.current()
+        snapshot()
     except Error:
         return _plain("The database does not answer.", 503)
-    if index.problem:
-        return _plain("The search engine does not answer.", 503)
-    if index.position is None:
-        return _plain("The search index is not built yet.", 503)
+    except IndexUnavailable:
+        return _plain("The search index does not answer, or is not built yet.", 503)
     return _plain("ok", 200)
 
 
