@@ -50,8 +50,9 @@ def _beat(worker: Worker, leaving: threading.Event) -> None:
 def reclaim() -> None:
     """Forgets the workers that are gone, and frees their jobs for others."""
     host = this_host()
-    workers = Worker.objects.annotate(is_silent=Q(seen_at__lt=Now() - SILENCE_LIMIT))
-    if gone := [each.pk for each in workers if each.is_silent or (each.host == host and _has_ended(each.pid))]:
+    is_silent = Q(seen_at__lt=Now() - SILENCE_LIMIT)
+    workers = Worker.objects.annotate(is_silent=is_silent).values_list("pk", "is_silent", "host", "pid")
+    if gone := [pk for pk, silent, its_host, pid in workers if silent or (its_host == host and _has_ended(pid))]:
         Worker.objects.filter(pk__in=gone).delete()
     orphans = Job.objects.filter(status=Job.Status.ONGOING, worker=None)
     if orphans.exists():

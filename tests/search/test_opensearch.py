@@ -1,10 +1,14 @@
 """What is particular to OpenSearch. All other search tests run on it too, under .ci/with-opensearch."""
 
 import socket
+import ssl
+import string
+import time
 from base64 import b64encode
 from contextlib import closing
 
 import pytest
+import trustme
 from django.core import checks
 from django.urls import reverse
 from hypothesis import given
@@ -13,13 +17,18 @@ from hypothesis import strategies as st
 
 from harvest.models import Change, LogHead
 from search import indexer
-from search.index.engine import EngineError, engine
+from search.index import status
+from search.index.engine import EngineError, Progress, engine
+from search.index.opensearch import indices, reader
 from search.index.opensearch.address import BadAddress, parse_address
-from search.index.reader import snapshot
+from search.index.opensearch.client import client
+from search.index.reader import IndexUnavailable, snapshot
 from search.index.writer import request_generation
-from search.indexer import IndexingFailed, catch_up
-from search.query.tree import Word
-from sp_portal.samples.server import Reply
+from search.indexer import IndexingFailed, catch_up, rebuild
+from search.query.tree import EVERYTHING, Word
+from sp_portal.samples.provider import SampleRepository
+from sp_portal.samples.server import Reply, SampleServer
+from tests.installation import eventually
 from tests.search.engines import only_opensearch
 from tests.search.helpers import add, add_many, find, titles
 
@@ -93,6 +102,32 @@ def test_with_the_engine_down_readers_are_told_and_records_still_open(silent_nod
     assert [message.id for message in host_checks()] == ["sp_portal.W001"]
     with pytest.raises(IndexingFailed, match="does not answer"):
         catch_up()
+
+
+def test_an_engine_that_hangs_does_not_keep_every_reader_waiting(server, settings, monkeypatch):
+    asked = []
+    server.answer = lambda request: asked.append(request) or time.sleep(1) or Reply(b"{}")
+    settings.SEARCH_URL = server.url
+    monkeypatch.setattr(indices, "LOOK_SECONDS", 0.2)
+    monkeypatch.setattr(reader, "LONG_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(reader._Outage, "rests_until", 0)
+    for _ in range(3):
+        with pytest.raises(IndexUnavailable, match="not answering"):
+            snapshot()
+    assert eventually(lambda: len(asked)) == 1
+
+
+def test_a_certificate_must_come_from_the_authority_that_is_named(settings, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    server = SampleServer(SampleRepository())
+    server.socket, server.answer = context.wrap_socket(server.socket, server_side=True), lambda _: Reply(b"{}")
+    with server:
+        settings.SEARCH_URL = server.url.replace("http", "https")
+        assert "certificate verify failed" in status.read().problem
+        settings.SEARCH_URL += f"?ca={tmp_path}/ca.pem"
+        assert status.read().problem == ""
 
 
 @pytest.mark.slow
@@ -169,10 +204,40 @@ def test_a_query_at_the_limit_stays_within_the_engines(q):
 
 
 @only_opensearch
+def test_no_character_of_a_beginning_is_read_as_a_pattern():
+    starts = [*(f"{sign}x" for sign in string.punctuation), "\\d", "😀", "Ж", "é" * 300]
+    add_many([{"subjects": [start]} for start in starts])
+    catch_up()
+    assert [snapshot().values(EVERYTHING, "subject", start, 5) for start in starts] == [[(s, 1)] for s in starts]
+
+
+@only_opensearch
+def test_a_word_longer_than_lucene_takes_does_not_cost_the_record():
+    add("Tide", abstract="ж" * 19_000)
+    catch_up()
+    assert titles("tide") == ["Tide"]
+
+
+@only_opensearch
+def test_an_index_that_has_lost_a_shard_is_given_up_only_when_a_rebuild_is_asked_for():
+    add("Tide")
+    name = indices.index_name(generation := request_generation())
+    engine().discard(generation)
+    nowhere = {"settings": {"routing.allocation.require._name": "a node that is gone"}}
+    client().send("PUT", f"{name}?wait_for_active_shards=0", nowhere)
+    engine().write_progress(Progress(generation))
+    engine().serve(generation)
+    assert (status.is_intact(), engine().damage(generation, is_thorough=False)) == (False, "")
+    rebuild()
+    assert (status.is_intact(), titles("tide")) == (True, ["Tide"])
+
+
+@only_opensearch
 def test_highlights_know_the_forms_of_a_word():
     add("Tide")
     catch_up()
     assert snapshot().forms(Word("organized")) >= {"organize", "organizing", "organization", "organizations"}
+    assert snapshot().forms(Word("survey")) >= {"surveys", "surveyed"}
 
 
 WORDS = ["study", "studies", "Müller", "muller", "run", "running", "图书", "书馆", "المكتبة", "a.b", "x-ray", "co2"]

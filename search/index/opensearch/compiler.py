@@ -63,6 +63,8 @@ class Compiler:
         is_weighed, weights = self._left_to_weigh > 0, self._weights(word.field)
         if not is_english(word.text):
             forms = with_and_without_article(word.text)
+            if len(forms) > 1 and not is_weighed:
+                return _any([{"terms": {name: forms}} for name in weights])
             shares = {form: 1 if form == word.text else OTHER_FORM for form in forms}
             return _any([_in_fields("cross_fields", form, weights, share) for form, share in shares.items()])
         stemmed = {name: weight for name, weight in weights.items() if name == ANYWHERE or TEXT_FIELDS[name].is_stemmed}

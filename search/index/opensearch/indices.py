@@ -48,7 +48,7 @@ def generations() -> list[str]:
 
 def create(generation: str) -> None:
     refuse_foreign()
-    body = definition(client().address) | {"aliases": {writing_alias(generation): {}}}
+    body: dict[str, Any] = definition(client().address) | {"aliases": {writing_alias(generation): {}}}
     client().send("PUT", index_name(generation), body, CHANGE_SECONDS)
 
 

@@ -23,6 +23,7 @@ from search.text import stems, with_and_without_article
 SEARCH_SECONDS = 15
 # After a wait in vain, requests are answered at once for this long. Else they would take up every thread.
 REST_SECONDS = 5
+LONG_WAIT_SECONDS = 1
 LOG_SECONDS = 60
 JOINTS = ("", "e", "i", "l", "il")
 SUFFIXES = (
@@ -95,8 +96,9 @@ class Refreshed(Snapshot):
 def _likely_forms(word: str) -> list[str]:
     """For highlights only. OpenSearch does not tell which forms it holds, so we try the endings of English."""
     [stem] = stems([word])
-    bases = (root_of(stem) + joint + suffix for joint in JOINTS for suffix in SUFFIXES)
-    guesses = {form for base in bases for form in inflections(base.rstrip("ey") if base != root_of(stem) else base)}
+    bases = sharing(stem, [root_of(stem) + joint + suffix for joint in JOINTS for suffix in SUFFIXES])
+    roots = {stem, root_of(stem), *bases, *(base.rstrip("ey") for base in bases)}
+    guesses = {form + more for root in roots for form in inflections(root) for more in ("", "s", "ly")}
     return sharing(stem, [word, *guesses])
 
 
@@ -116,6 +118,10 @@ def _reported() -> Iterator[None]:
         if (now := time.monotonic()) > _Outage.logs_after:
             _Outage.logs_after = now + LOG_SECONDS
             logger.error("A search failed: %s", error.kind if isinstance(error, Refusal) else error)
+        if isinstance(error, Refusal) and error.status == 400:
+            raise IndexUnavailable(
+                _("The search engine could not run this search. Please try a shorter one.")
+            ) from error
         raise _unreachable() from error
 
 
@@ -126,7 +132,7 @@ def snapshot() -> Snapshot:
         with _reported():
             progress = read_progress()
     except IndexUnavailable:
-        if time.monotonic() - began > 1:
+        if time.monotonic() - began > LONG_WAIT_SECONDS:
             _Outage.rests_until = time.monotonic() + REST_SECONDS
         raise
     if not progress:
