@@ -11,7 +11,7 @@ from harvest.models import Change
 from search.index.reader import Count, Snapshot
 from search.labels import labels
 from search.query.parser import parse_years
-from search.query.tree import Node
+from search.query.tree import Node, Range, all_of
 from search.state import SearchState
 
 GROWTH_STEPS = 200
@@ -83,8 +83,7 @@ def year_histogram(counts: list[Count], state: SearchState, most_bars: int = 30)
 
 def growth(node: Node, index: Snapshot) -> Growth | None:
     """When the records now held arrived. An id is the number of a change, so the log knows its time."""
-    steps = index.arrivals(node, GROWTH_STEPS)
-    times = dict(Change.objects.filter(pk__in=[step.value for step in steps]).values_list("pk", "at"))
+    steps, times = _dated_arrivals(node, index)
     if not times:
         return None
     since, until, total = min(times.values()), timezone.now(), sum(step.count for step in steps)
@@ -95,3 +94,18 @@ def growth(node: Node, index: Snapshot) -> Growth | None:
         if step.value in times
     )
     return Growth(f"M0 0{path}H100", since, until, total)
+
+
+def _dated_arrivals(node: Node, index: Snapshot, depth: int = 2) -> tuple[list[Count], dict[int, datetime]]:
+    coarse = index.arrivals(node, GROWTH_STEPS)
+    times = dict(Change.objects.filter(pk__in=[step.value for step in coarse]).values_list("pk", "at"))
+    steps: list[Count] = []
+    for step in coarse:
+        # A restore makes ids jump, and a step that ends in the gap may hold years of arrivals.
+        if depth and step.value not in times and 10 * step.count > sum(each.count for each in coarse):
+            within = Range("id", steps[-1].value + 1 if steps else None, step.value)
+            finer, their_times = _dated_arrivals(all_of([node, within]), index, depth - 1)
+            steps, times = steps + finer, times | their_times
+        else:
+            steps.append(step)
+    return steps, times
