@@ -1,1 +1,0 @@
-from search.index.embedded.folders import retire  # noqa: F401
