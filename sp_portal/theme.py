@@ -46,7 +46,8 @@ NAVIGATION = [
         "title": _("Harvesting"),
         "items": [
             _list(_("Repositories"), "database", "harvest.repository"),
-            _list(_("Proposals"), "outbox", "accounts.proposal"),
+            _list(_("Proposals"), "outbox", "accounts.proposal")
+            | {"badge": "sp_portal.accounts.admin.proposals.count_waiting"},
             _list(_("Jobs"), "sync", "harvest.job"),
             _list(_("Removals"), "delete_sweep", "harvest.removal"),
             _list(_("Records to retry"), "replay", "harvest.retry"),

@@ -21,6 +21,11 @@ from sp_portal.accounts.models import Proposal
 WAITING, APPROVED, DECLINED = Proposal.Status.values
 
 
+def count_waiting(request: HttpRequest) -> str:
+    """For the navigation. As text, since the theme shows something else in place of a false value."""
+    return str(Proposal.objects.filter(status=WAITING).count())
+
+
 class AnswerForm(forms.Form):
     answer = forms.CharField(
         label=_("Answer, for the person who proposed it"),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.test import Client
@@ -72,6 +74,15 @@ def test_approval_registers_and_harvests_it(client, ada, staff, server, public, 
     assert repository.jobs.harvests().open().exists() and managed_by(ada).exists() == as_manager
     assert "Welcome" in client.get(Proposal.objects.get().get_absolute_url()).text
     assert LogEntry.objects.get().change_message.startswith("Approve")
+
+
+def test_the_admins_navigation_counts_the_proposals_that_wait(client, ada, staff, server, public):
+    def count():
+        return re.search(r"Proposals\s*</span>\s*<span[^>]*>\s*(\S+)", staff.get("/admin/auth/group/").text)[1]
+
+    assert count() == "0"
+    propose(client, server.url)
+    assert count() == "1"
 
 
 def test_a_declined_proposal_cannot_be_approved(client, ada, staff, server, public):
