@@ -18,6 +18,7 @@ SNIPPET = 280
 LEAD = 60
 _MARKS = "\xad\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _WORD = re.compile(f"([{UNSPACED}]|(?:[^\\W_{UNSPACED}]++|[{_MARKS}])++)")
+_ASCII_WORD = re.compile("([a-z0-9]+)")
 
 
 @lru_cache(maxsize=50_000)
@@ -80,8 +81,15 @@ class Highlighter:
         forms, prefixes, phrases = self._forms[field], self._prefixes[field], self._phrases[field]
         if not (forms or prefixes or phrases):
             return []
-        parts = _WORD.split(text)  # gaps and words in turn
-        keys = list(map(_indexed_as, parts[1::2]))
+        if text.isascii():  # the same, several times quicker
+            lowered = text.lower()
+            if not any(map(lowered.__contains__, (*forms, *prefixes, *(phrase.words[0] for phrase in phrases)))):
+                return []
+            parts = _ASCII_WORD.split(lowered)
+            keys = parts[1::2]
+        else:
+            parts = _WORD.split(text)  # gaps and words in turn
+            keys = list(map(_indexed_as, parts[1::2]))
         marked = {place for place, key in enumerate(keys) if key in forms or (prefixes and key.startswith(prefixes))}
         present = set(keys) if phrases else ()
         for phrase in (phrase for phrase in phrases if phrase.words[0] in present):

@@ -1,6 +1,8 @@
 """The one search function, behind the portal's pages, its feeds and exports, and the API."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 
 from django.db import connection
@@ -22,16 +24,23 @@ __all__ = ["IndexUnavailable", "Results", "search"]
 FEW = 10
 MOST_WITHDRAWN = 10_000
 
+Counts = dict[str, list[Count]]
+
 
 @dataclass(frozen=True)
 class Results:
     total: int = 0  # of full matches, which are also what the facets count
     records: list[Record] = field(default_factory=list)
     partial: list[Record] = field(default_factory=list)
-    facets: dict[str, list[Count]] = field(default_factory=dict)
+    await_facets: Callable[[], Counts] = dict
     next_after: int | None = None
     query: Node = EVERYTHING
     index: Snapshot | None = None  # None while the portal has no records
+
+    @property
+    def facets(self) -> Counts:
+        """They are counted on another thread, so ask for them last."""
+        return self.await_facets()
 
     @property
     def repositories(self) -> set[int]:
@@ -42,12 +51,13 @@ class Results:
 def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partial: bool = True) -> Results:
     """Raises IndexUnavailable while a missing or damaged index is being rebuilt."""
     if not (index := current_index()):
-        return Results(facets={name: [] for name in facets})
+        return Results(await_facets=lambda: {name: [] for name in facets})
     tree = parse(state.q)
     query = plan.matching(tree, state.q)
     scope, filters = scope_of(state, index), _filters(state)
     conditions = all_of([scope, *filters.values()])
     matches = all_of([query, conditions])
+    counted = _meanwhile(lambda: _count(index, all_of([query, scope]), filters, facets)) if facets else dict
 
     offset, next_after, partial_ids = (state.page - 1) * state.size, None, []
     if state.after is not None:
@@ -66,11 +76,6 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partia
         best = index.hits(all_of([looser, conditions]), state.size).ids
         partial_ids = [pk for pk in best if pk not in ids][: state.size - len(ids)]
 
-    # A facet's own choices do not narrow its counts, so that more values can be added to them.
-    counts = index.facets(matches, [name for name in facets if name not in filters]) if total else {}
-    for name in set(facets) & set(filters):
-        others = [node for other, node in filters.items() if other != name]
-        counts |= index.facets(all_of([query, scope, *others]), [name])
     records = hydrate([*ids, *partial_ids], matches)
     if state.sort == "relevance":  # the index knows titles only by their first words, in lower case
         records.sort(key=lambda record: record.description.title != state.q)
@@ -79,11 +84,28 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partia
         total=total,
         records=[record for record in records if record not in partial],
         partial=partial,
-        facets={name: counts.get(name, []) for name in facets},
+        await_facets=counted,
         next_after=next_after,
         query=query if any(sought(query)) else EVERYTHING,
         index=index,
     )
+
+
+def _count(index: Snapshot, found: Node, filters: dict[str, Node], facets: Sequence[str]) -> Counts:
+    counts = index.facets(all_of([found, *filters.values()]), [name for name in facets if name not in filters])
+    # A facet's own choices do not narrow its counts, so that more values can be added to them.
+    for name in set(facets) & set(filters):
+        others = [node for other, node in filters.items() if other != name]
+        counts |= index.facets(all_of([found, *others]), [name])
+    return {name: counts[name] for name in facets}
+
+
+def _meanwhile(count: Callable[[], Counts]) -> Callable[[], Counts]:
+    """The engines work without the GIL, so ranking and counting take no longer than the slower of them."""
+    thread = ThreadPoolExecutor(1)
+    counting = thread.submit(copy_context().run, count)  # the context has the reader's language
+    thread.shutdown(wait=False)
+    return counting.result
 
 
 def current_index() -> Snapshot | None:

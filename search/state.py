@@ -1,6 +1,7 @@
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 DEFAULT_SIZE = 20
 MAX_SIZE = 100
@@ -43,7 +44,13 @@ class SearchState:
 
     @property
     def query_string(self) -> str:
-        return urlencode(self.parameters)
+        return "&".join(map(_encoded, self.parameters))
+
+
+@lru_cache(maxsize=256)
+def _encoded(parameter: tuple[str, str]) -> str:
+    """A page has a hundred links, which differ in one parameter."""
+    return f"{parameter[0]}={quote_plus(parameter[1])}"
 
 
 _BLANK = SearchState()

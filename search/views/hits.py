@@ -53,10 +53,16 @@ def hits(records: Iterable[Record], highlighter: Highlighter | None = None) -> l
     highlighter = highlighter or Highlighter(EVERYTHING, None)
     works = [[record, *(each for each in getattr(record, "copies", ()) if each != record)] for record in records]
     passages = passages_for(works, highlighter)
-    return [_hit(copies[0], passage, highlighter) for copies, passage in zip(works, passages, strict=True)]
+    folder = record_folder()
+    return [_hit(copies[0], folder, passage, highlighter) for copies, passage in zip(works, passages, strict=True)]
 
 
-def _hit(record: Record, passage: str, highlighter: Highlighter) -> Hit:
+def record_folder() -> str:
+    """What a public id follows in its address. Long lists cannot afford `reverse` for each."""
+    return reverse("search:record", args=["-"])[:-1]
+
+
+def _hit(record: Record, folder: str, passage: str, highlighter: Highlighter) -> Hit:
     about = record.description
     # A name that was searched for is shown, wherever it stands in the list.
     sought = [name for name in about.creators[NAMES:50] if highlighter.spans(name, "creator")]
@@ -70,7 +76,7 @@ def _hit(record: Record, passage: str, highlighter: Highlighter) -> Hit:
     return Hit(
         record=record,
         about=about,
-        url=reverse("search:record", args=[record.public_id]),
+        url=folder + record.public_id,
         title=highlighter.whole(title_of(about), "title"),
         creators=[highlighter.whole(name[:LONGEST_TITLE], "creator") for name in names],
         more_creators=len(about.creators) - len(names),

@@ -13,6 +13,7 @@ from django.views.decorators.cache import cache_control
 from harvest.models import Record
 from search.models import Collection
 from search.views.base import page, site_url
+from search.views.hits import record_folder
 from search.views.overview import public_repositories
 
 # Each sitemap holds one range of ids, so none needs an offset. The protocol allows 50,000 addresses.
@@ -47,7 +48,7 @@ def sitemap_of_records(request: HttpRequest, number: int) -> HttpResponse:
     records = Record.objects.live().filter(pk__range=(first, first + IDS_A_SITEMAP - 1))
     if not (rows := records.values_list("public_id", "changed_at")):
         raise Http404
-    folder = reverse("search:record", args=["-"])[:-1]
+    folder = record_folder()
     return _sitemap(request, "urlset", "url", [(folder + name, f"<lastmod>{at.date()}</lastmod>") for name, at in rows])
 
 

@@ -40,7 +40,7 @@ def best_copies(ids: Iterable[int], wanted: Node = EVERYTHING) -> list[Record]:
     """The best live copy of each record's work, once each and in this order. Each has its `copies`, itself first."""
     if not (ids := list(ids)):
         return []
-    # Raw, since building this query would take longer than running it.
+    # Raw, since building these queries would take longer than running them.
     sql = (
         "SELECT r.*, c.work AS work_id, c.name AS work_name FROM harvest_record r"
         " LEFT JOIN works_copy c ON c.record_id = r.id WHERE {} IN ({})"
@@ -49,8 +49,9 @@ def best_copies(ids: Iterable[int], wanted: Node = EVERYTHING) -> list[Record]:
     if shared := list({each.work_id for each in found.values() if each.work_id}):
         found |= {each.pk: each for each in Record.objects.raw(sql.format("c.work", _marks(shared)), shared)}
     live = [each for each in found.values() if each.status == Record.Status.LIVE]
-    repositories = Repository.objects.only("slug", "name", "base_url", "is_sample").order_by()
-    by_id = repositories.in_bulk({each.repository_id for each in live})
+    held = list({each.repository_id for each in found.values()}) or [0]
+    sql = f"SELECT id, slug, name, base_url, is_sample FROM harvest_repository WHERE id IN ({_marks(held)})"
+    by_id = {repository.pk: repository for repository in Repository.objects.raw(sql, held)}
     works: dict[int, list[Any]] = {}
     for each in live:
         each.repository = by_id[each.repository_id]
