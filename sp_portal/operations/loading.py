@@ -91,11 +91,21 @@ def loaded(source: Source) -> Iterator[int]:
 def _start_afresh(migrations: list[Migration]) -> None:
     ours = {table.name for table in tables_after(MigrationLoader(connection).applied_migrations)}
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
+    if connection.vendor == "sqlite":
+        for name in ours.intersection(connection.introspection.table_names()):
+            _empty(name)
     _run(*(f'DROP TABLE IF EXISTS "{name}"{cascade}' for name in [*ours, "django_migrations"]))
     executor = MigrationExecutor(connection)
     whole = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     steps = [(step, is_backwards) for step, is_backwards in whole if (step.app_label, step.name) in migrations]
     executor.migrate([], plan=steps)
+
+
+def _empty(table: str) -> None:
+    """A few rows at a time, since SQLite holds in memory all that one statement overwrites."""
+    with connection.cursor() as cursor:
+        while cursor.execute(f'DELETE FROM "{table}" WHERE rowid IN (SELECT rowid FROM "{table}" LIMIT 500)').rowcount:
+            pass
 
 
 @contextmanager

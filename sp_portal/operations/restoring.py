@@ -12,9 +12,11 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 from django_q.models import OrmQ
 
+from harvest.bulk import upsert
 from harvest.harvesting.requests import request_harvest
 from harvest.jobs.registry import reclaim
 from harvest.models import Change, LogHead, LogPosition, Record, Repository, Worker
+from harvest.records import HIDDEN, LIVE, UPDATED
 from publish.models import Identity
 from search.index import status
 from search.index.engine import EngineError
@@ -25,6 +27,9 @@ from sp_portal.operations.loading import alone, holds_data, loaded, refuse_compa
 from sp_portal.operations.lost import make_up_for
 from sp_portal.operations.models import Upkeep
 from sp_portal.operations.upgrades import reclean_if_outdated
+
+BATCH = 2000
+RESTORE = Change.Cause.RESTORE.value
 
 Say = Callable[[str], None]
 
@@ -83,23 +88,23 @@ def _renew_every_record() -> None:
     """
     head = LogHead.lock()
     head.at = max(filter(None, [timezone.now(), head.at]))
-    start = max(head.number, (head.at - Identity.objects.get().created_at) // timedelta(microseconds=1))
-    cause = Change.Cause.RESTORE.value
-    now = connection.ops.adapt_datetimefield_value(head.at)
-    with connection.cursor() as cursor:
+    head.number = max(head.number, (head.at - Identity.objects.get().created_at) // timedelta(microseconds=1))
+    now, after = connection.ops.adapt_datetimefield_value(head.at), 0
+    # In batches, since SQLite holds in memory all that one statement overwrites.
+    while rows := list(Record.objects.filter(pk__gt=after).order_by("pk").values_list("pk", "status")[:BATCH]):
         # Not by `write_records`, which passes over what was taken down and would carry every description here.
-        cursor.execute(
-            "INSERT INTO harvest_change (id, record_id, kind, cause, note, at) "
-            "SELECT %s + row_number() OVER (ORDER BY id), id, CASE status WHEN %s THEN %s ELSE %s END, %s, '', %s "
-            "FROM harvest_record",
-            [start, Record.Status.LIVE.value, Change.Kind.UPDATED.value, Change.Kind.HIDDEN.value, cause, now],
-        )
-        head.number = start + cursor.rowcount
-        cursor.execute(
-            "UPDATE harvest_record SET last_change = c.id, changed_at = c.at FROM harvest_change c "
-            "WHERE c.id > %s AND c.record_id = harvest_record.id",
-            [start],
-        )
+        changes = [
+            (number, pk, UPDATED if status == LIVE else HIDDEN, RESTORE, "", now)
+            for number, (pk, status) in enumerate(rows, head.number + 1)
+        ]
+        upsert(Change, "id record_id kind cause note at", changes)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE harvest_record SET last_change = c.id, changed_at = c.at FROM harvest_change c "
+                "WHERE c.id > %s AND harvest_record.id = c.record_id AND harvest_record.id BETWEEN %s AND %s",
+                [head.number, rows[0][0], rows[-1][0]],
+            )
+        head.number, after = changes[-1][:2]
     head.save()
 
 
