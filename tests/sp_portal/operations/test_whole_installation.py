@@ -96,7 +96,7 @@ def test_no_upgrade_runs_beneath_a_serve_on_another_host(portal, tmp_path):
     portal.serve()
     other = Installation(tmp_path / "other")
     other.environment["DATABASE_URL"] = portal.environment["DATABASE_URL"]
-    other.run("migrate", "operations", "zero")
+    other.run("migrate", "operations", "zero", "--skip-checks")
 
     assert "Stop it on every host first" in other.run("export_repositories", check=False).stderr
 
