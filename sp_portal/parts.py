@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import socket
+import sys
 import threading
 import uuid
 from multiprocessing.process import BaseProcess
@@ -33,6 +34,7 @@ MAX_REQUEST_LINE = 32_768
 
 
 def web_server(listener: socket.socket, workers: int) -> None:
+    sys.setswitchinterval(0.0005)  # the thread that counts facets needs the GIL for moments, and would wait 5 ms
     message.MAX_REQUEST_LINE = MAX_REQUEST_LINE  # it offers only 8,190 or no limit at all
     options = {
         # gunicorn closes the descriptor it is given.
@@ -66,6 +68,7 @@ class _Cluster(Sentinel):
 
 
 def task_cluster() -> None:
+    os.nice(10)  # readers come first, and then the indexer
     with transaction.atomic():
         LogHead.lock()  # or two clusters that start together would each make the schedules
         for task in MINUTELY_TASKS:
@@ -79,4 +82,5 @@ def task_cluster() -> None:
 
 
 def indexer() -> None:
+    os.nice(5)
     follow(threading.Event())  # SIGTERM ends it at once; the log keeps what it had not committed

@@ -51,7 +51,7 @@ class Part:
         return not self.process or not (self.process.is_alive() or _group(self.process.pid))
 
     def _live(self, supervisor: int) -> None:
-        os.setsid()
+        os.setpgid(0, 0)  # not a session of its own, in which Linux would ignore its niceness
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
         threading.Thread(target=_die_with, args=(supervisor,), daemon=True).start()

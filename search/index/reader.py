@@ -88,17 +88,16 @@ class Snapshot(ABC):
 
     def _commonest(self, node: Node, names: Iterable[str], size: int | None, start: str = "") -> dict[str, list[Count]]:
         requests = {name: self._terms(FACETS[name].field, size or FACETS[name].size, start) for name in names}
-        counts = {}
-        for name, answer in (self._aggregate(node, requests) if requests else {}).items():
-            found = _counts(answer)
-            # Each segment or shard reports only its commonest values, so a sum may fall short.
-            if answer.get("doc_count_error_upper_bound"):
-                found = self._recount(node, FACETS[name].field, [each.value for each in found])
-            counts[name] = sorted(found, key=lambda each: (-each.count, each.value))
-        return counts
+        answers = self._aggregate(node, requests) if requests else {}
+        counts = {name: _counts(answer) for name, answer in answers.items()}
+        # Each segment or shard reports only its commonest values, so a sum may fall short.
+        if unsure := [name for name, answer in answers.items() if answer.get("doc_count_error_upper_bound")]:
+            counts |= self._recount(node, {name: [each.value for each in counts[name]] for name in unsure})
+        return {name: sorted(found, key=lambda each: (-each.count, each.value)) for name, found in counts.items()}
 
-    def _recount(self, node: Node, field: str, values: list[Any]) -> list[Count]:
-        return _counts(self._aggregate(node, {field: self._terms(field, len(values), values)})[field])
+    def _recount(self, node: Node, values: dict[str, list[Any]]) -> dict[str, list[Count]]:
+        requests = {name: self._terms(FACETS[name].field, len(some), some) for name, some in values.items()}
+        return {name: _counts(answer) for name, answer in self._aggregate(node, requests).items()}
 
 
 def _counts(answer: dict[str, Any]) -> list[Count]:

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from search.forms import SearchForm
 from search.indexer import catch_up
 from search.query.parser import parse, self_contained
-from search.query.tree import And, Value
+from search.query.tree import EVERYTHING, And, Value
 from search.service import IndexUnavailable
 from search.text import fold, needs_folding
 from tests.factories import delete_record
@@ -208,6 +210,17 @@ def test_facet_counts_are_exact_across_segments(q):
     add_many([{"subjects": ["common"]}] * 5)
     catch_up()
     assert find(q).facets["subject"][0] == ("common", 6)
+
+
+def test_a_recount_takes_any_subject_as_text():
+    chance = Random(3)
+    marks = [*"\\\"'`:()[]{}^~*?+-!/<>=&| \t\nü汉", " AND ", " OR ", "\\n", "\\u0041", "title:x"]
+    subjects = sorted({"".join(chance.choices(marks, k=chance.randint(1, 6))) for _ in range(400)})
+    add_many([{"subjects": subjects[start : start + 100]} for start in range(0, len(subjects), 100)])
+    catch_up()
+    for start in range(0, len(subjects), 40):
+        some = subjects[start : start + 40]
+        assert sorted(find().index._recount(EVERYTHING, {"subject": some})["subject"]) == [(each, 1) for each in some]
 
 
 def test_sorting_puts_records_without_the_value_last(library):

@@ -23,7 +23,7 @@ from search.index.forms import (
     root_of,
     sharing,
 )
-from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word, leaves
+from search.query.tree import And, Fuzzy, Node, Not, Or, Phrase, Prefer, Prefix, Range, Some, Value, Word
 from search.text import stems, with_and_without_article
 
 SHORTEST_ROOT = 4
@@ -159,16 +159,6 @@ class Compiler:
             count += 1
         queries = [self(part) for part in by_rarity]
         return _boolean([_boolean(should=queries[:count])], queries[count:])
-
-
-def is_quick_to_repeat(node: Node) -> bool:
-    """A few words can skip to the records asked about. A pattern or a long list marks all its matches first."""
-    parts = list(leaves(node))
-    marks_all = (
-        isinstance(part, Prefix) or (isinstance(part, Value) and (part.is_prefix or len(part.values) > FEW_TERMS))
-        for part in parts
-    )
-    return sum(len(part.words) if isinstance(part, Phrase) else 1 for part in parts) <= FEW_TERMS and not any(marks_all)
 
 
 def literal(text: str) -> str:

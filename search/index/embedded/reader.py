@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 
 import tantivy
 
-from search.fields import SORTS
+from search.fields import FACETS, SORTS
 from search.index.embedded import folders
-from search.index.embedded.compiler import Compiler, is_quick_to_repeat, literal
+from search.index.embedded.compiler import Compiler, literal
 from search.index.embedded.schema import open_index
 from search.index.engine import EngineError, engine_errors
 from search.index.forms import beginning
 from search.index.reader import Count, Hits, IndexUnavailable, Snapshot
-from search.query.tree import Node, Value, Word
+from search.query.tree import Node, Value, Word, all_of, any_of
+
+# Each match is tested against each filter. Beyond this, one pass over all of a facet's values is quicker.
+MOST_FILTERS = 50
 
 logger = logging.getLogger(__name__)
 
@@ -59,20 +62,30 @@ class Commit(Snapshot):
             return self._searcher.aggregate(self._compile(node), requests)
 
     def _terms(self, field: str, size: int, among: str | list[Any]) -> dict[str, Any]:
-        request: dict[str, Any] = {"field": field, "size": size, "segment_size": 3 * size}
+        request: dict[str, Any] = {"field": field, "size": size, "segment_size": 2 * size}
         if among:
             request["include"] = beginning(among, literal) if isinstance(among, str) else among
         return {"terms": request}
 
-    def _recount(self, node: Node, field: str, values: list[Any]) -> list[Count]:
-        if not is_quick_to_repeat(node):
-            # One pass over the matches, but also one over all the facet's values.
-            return super()._recount(node, field, values)
-        with _reported():
-            query = self._compile(node)
-            each = (self._compile(Value(field, (value,))).and_must_match(query) for value in values)
-            totals: list[Any] = [self._searcher.search(narrowed, 1, order_by_field="id") for narrowed in each]
-        return [Count(value, found.count) for value, found in zip(values, totals, strict=True)]
+    def _recount(self, node: Node, values: dict[str, list[Any]]) -> dict[str, list[Count]]:
+        holders = all_of([node, any_of(Value(FACETS[name].field, tuple(some)) for name, some in values.items())])
+        if sum(map(len, values.values())) > MOST_FILTERS:
+            return super()._recount(holders, values)
+        filters = {
+            f"{name}{number}": {"filter": f"{FACETS[name].field}:{_quoted(value)}"}
+            for name, some in values.items()
+            for number, value in enumerate(some)
+        }
+        answers = self._aggregate(holders, filters)
+        return {
+            name: [Count(value, answers[f"{name}{number}"]["doc_count"]) for number, value in enumerate(some)]
+            for name, some in values.items()
+        }
+
+
+def _quoted(value: object) -> str:
+    """A filter is written in Tantivy's query language, where these two are all that is special within quotes."""
+    return '"{}"'.format(str(value).replace("\\", "\\\\").replace('"', '\\"'))
 
 
 @contextmanager
