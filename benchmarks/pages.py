@@ -54,6 +54,7 @@ def staff_pages() -> dict[str, list[str]]:
 
     from harvest.models import Repository
 
+    admin.autodiscover()
     lists = [f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist" for model in admin.site._registry]
     first = Repository.objects.earliest("pk")
     paths = [

@@ -25,8 +25,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "sp_portal.settings"
     # numpy's thread pool costs start-up time and memory, and our arrays are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and harvests make many objects and few cycles; collecting after every 700 costs a tenth of the time.
-    gc.set_threshold(50_000)
+    gc.disable()  # what start-up makes stays for good
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # exports are UTF-8 in any locale
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     try:
@@ -39,6 +38,10 @@ def main() -> None:
             prepare()
     except (ImproperlyConfigured, DatabaseError, OSError, ValueError) as error:
         sys.exit(masked(f"SP Portal cannot start: {error}"))
+    gc.freeze()
+    # Harvests make many objects and few cycles; collecting after every 700 costs a tenth of the time.
+    gc.set_threshold(50_000)
+    gc.enable()
     execute_from_command_line()
 
 

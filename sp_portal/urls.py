@@ -3,6 +3,8 @@ from django.urls import include, path
 
 from sp_portal.views import health
 
+admin.autodiscover()
+
 urlpatterns = [
     path("healthz", health),
     path("quality/", include("harvest.quality.urls")),

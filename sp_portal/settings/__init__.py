@@ -27,7 +27,7 @@ INSTALLED_APPS = [
     "harvest.scheduling",
     "access_log",
     "unfold",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # the URLs load the admin, so that a harvest need not
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

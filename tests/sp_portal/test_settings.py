@@ -4,8 +4,11 @@ from io import StringIO
 from pathlib import Path
 
 import pytest
+from django.contrib import admin
 from django.core.management import call_command, get_commands
 from django.db import connection
+
+from harvest.models import Repository
 
 ROOT = Path(__file__).parent.parent.parent
 OUR_APPS = "sp_portal", "harvest", "search", "publish", "access_log"
@@ -36,3 +39,10 @@ def test_every_command_is_documented():
     ours = {name for name, app in get_commands().items() if app.startswith(OUR_APPS)}
 
     assert {name for name in ours if f"`{name}" not in (ROOT / "docs/commands.md").read_text()} == set()
+
+
+def test_the_admin_passes_its_checks():
+    admin.autodiscover()  # `check` may come to the admin before the URLs have loaded it
+
+    assert admin.site.is_registered(Repository)
+    assert admin.site.check(None) == []
