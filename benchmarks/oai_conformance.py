@@ -57,7 +57,8 @@ def publish(samples: Path) -> None:
             root = etree.parse(path).getroot()
         except etree.XMLSyntaxError:
             continue
-        items = [item for item in map(read_item, root.iterfind(f"*/{RECORD}")) if item.xml and not item.is_deleted]
+        listed = map(read_item, root.iterfind(f"*/{RECORD}"))
+        items = [item for item in listed if item.metadata is not None and not item.is_deleted]
         if items:
             namespace = etree.QName(items[0].metadata).namespace or ""
             base_url = root.findtext(f"{OAI}request", "").strip()

@@ -15,6 +15,8 @@ from harvest.quality.cleaners import Cleaner
 from harvest.records import Edit, Written, cleaned, write_records
 
 NOTHING = Description().encode()
+# libxml2 refuses a longer text node in any case.
+MAX_RECORD_BYTES = 10_000_000
 
 
 @dataclass
@@ -74,7 +76,11 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner, are_new: bool
         )
     }
     intake = Intake(store)
-    for public_id, (identifier, datestamp, set_specs, _, metadata, xml, about) in by_id.items():
+    for public_id, item in by_id.items():
+        (identifier, datestamp, set_specs, _, metadata, about), xml = item, item.serialise()
+        if len(xml) + len(about) > MAX_RECORD_BYTES:
+            intake.failures[identifier] = f"It is larger than the limit of {MAX_RECORD_BYTES:,} bytes for a record."
+            continue
         record_id, old_digest, old_header_digest = held.get(public_id, (None, None, None))
         sets = "\n".join(set_specs)
         # Halved to fit a signed column.

@@ -22,8 +22,6 @@ from harvest.oai.room import page_turn
 from harvest.oai.seen import Seen, pack
 from harvest.quality.cleaners import cleaner_for
 
-# libxml2 refuses a longer text node in any case.
-MAX_RECORD_BYTES = 10_000_000
 
 
 @dataclass
@@ -130,8 +128,6 @@ def _sorted_out(batch: Batch) -> tuple[list[Item], list[str], dict[str, str]]:
             deleted.append(item.identifier)
         elif item.metadata is None:
             failures[item.identifier] = "It is listed as live, but comes without metadata."
-        elif len(item.xml) + len(item.about) > MAX_RECORD_BYTES:
-            failures[item.identifier] = f"It is larger than the limit of {MAX_RECORD_BYTES:,} bytes for a record."
         else:
             storable.append(item)
     return storable, deleted, failures

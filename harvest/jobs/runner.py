@@ -122,7 +122,7 @@ def run_until_closed(
                 runner.claim()
             runner.tend()
             if report:
-                report(list(ours.all()))
+                report(list(ours.only("status", "received", "expected", "repository__slug")))
     return list(ours.all())
 
 

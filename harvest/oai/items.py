@@ -15,8 +15,11 @@ class Item(NamedTuple):
     sets: list[str]
     is_deleted: bool
     metadata: etree._Element | None = None
-    xml: bytes = b""  # `metadata`, with the namespaces that its ancestors declare
     about: str = ""
+
+    def serialise(self) -> bytes:
+        """`metadata`, with the namespaces that its ancestors declare."""
+        return b"" if self.metadata is None else etree.tostring(self.metadata, encoding="utf-8", with_tail=False)
 
 
 def read_item(element: etree._Element) -> Item:
@@ -47,5 +50,4 @@ def read_item(element: etree._Element) -> Item:
             sets.append(part.text.strip())
     status = header.get("status")
     is_deleted = status is not None and status.strip().lower() == "deleted"
-    xml = b"" if metadata is None else etree.tostring(metadata, encoding="utf-8", with_tail=False)
-    return Item(identifier.strip(), datestamp.strip()[:40], sets, is_deleted, metadata, xml, about)
+    return Item(identifier.strip(), datestamp.strip()[:40], sets, is_deleted, metadata, about)

@@ -94,7 +94,7 @@ def test_f22_a_huge_value_is_stored_whole(source):
 
 
 def test_f22_a_record_past_the_limit_fails_visibly_and_alone(source, monkeypatch):
-    monkeypatch.setattr("harvest.harvesting.ledger.MAX_RECORD_BYTES", 10_000)
+    monkeypatch.setattr("harvest.intake.MAX_RECORD_BYTES", 10_000)
     source.fill(5).put(2, "x" * 20_000)
 
     job = source.harvest()
