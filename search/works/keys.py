@@ -18,6 +18,7 @@ SCHEMES = ("hdl:", "arxiv:", "pmid:", "pmc:", "urn:", "ark:")
 ARXIV_DOI = "10.48550/arxiv."
 
 ASIDE = re.compile(r"\([^()]*\)|\[[^][]*\]")
+_UMLAUT = re.compile(rb"(?<=[aou])e")
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _NO_LETTER = bytes(code for code in range(128) if not chr(code).isalnum())
 
@@ -31,8 +32,9 @@ def keys_of(about: Description) -> list[int]:
     keys = [xxh3_64_intdigest(title, year)]
     if year and about.creators:
         # The first in the alphabet, since catalogues disagree on the order of names.
-        name = min([family(name) for name in about.creators]).encode()[:NAME]
-        seed = xxh3_64_intdigest(name, year)
+        name = min([family(name) for name in about.creators])
+        is_plain = name.isascii() and name[2:3] != "e"
+        seed = xxh3_64_intdigest((name.encode() if is_plain else spelt(name))[:NAME], year)
         keys += xxh3_64_intdigest(title[:START], seed), xxh3_64_intdigest(title[-END:], seed ^ 1)
     if about.doi or about.identifiers:
         keys += [xxh3_64_intdigest(name.encode()) for name in identifiers_of(about)]
@@ -43,6 +45,11 @@ def letters(text: str) -> bytes:
     """Without case, accents, spaces and punctuation."""
     squeezed = text.encode().translate(_LOWER, _NO_LETTER)
     return squeezed if squeezed.isascii() else "".join(words(squeezed.decode())).encode()
+
+
+def spelt(name: str) -> bytes:
+    """The same for "Müller" and "Mueller"."""
+    return _UMLAUT.sub(b"", letters(name))
 
 
 def family(name: str) -> str:

@@ -3,35 +3,28 @@
 Nothing here depends on an order or an id, so the works are the same however the records arrive.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
-
-from rapidfuzz.distance import OSA
 
 from harvest.metadata.coar import TYPES
 from harvest.metadata.description import Description
 from search.text import words
-from search.works.keys import family, identifiers_of, letters
+from search.works.keys import identifiers_of, letters
+from search.works.names import Name, in_other_scripts, names_in, overlap
 from search.works.titles import Title
 
 # A key that more records share tells nothing, and no more records than this are ever compared with each other.
 CROWD = 64
-MOST_NAMES = 30
-LONG_NAME = 7
-# A title of so many words names a work even with no creator beside it.
-SELF_SUFFICIENT = 6
 SHORTEST_ABSTRACT = 100
 ABSTRACT_READ = 2000
-SAME_ABSTRACT = 0.8  # of their words
+SAME_ABSTRACT, RELATED_ABSTRACT = 0.8, 0.3  # of their words
 # A work has one of each of these, but a handle in every repository.
 SINGLE_SCHEMES = ("doi", "pmid", "pmc", "arxiv")
 # These often bear the title of a book.
 NO_BOOKS = {"book part", "book review", "review", "journal article"}
-_NAME_PARTS = re.compile(r"[\s,.‐-]+")
+DEGREES = ("bachelor thesis", "master thesis", "doctoral thesis")
 
 
 class Match(IntEnum):
@@ -39,29 +32,6 @@ class Match(IntEnum):
     SIMILAR = 1  # nearly the same title; the same year; shared creators
     EQUAL = 2  # the same title and year; shared creators
     CERTAIN = 3  # an identifier or the abstract too
-
-
-class Name(NamedTuple):
-    family: bytes
-    parts: list[bytes]
-
-    @classmethod
-    def of(cls, name: str) -> "Name":
-        return cls(letters(family(name)), [*filter(None, map(letters, [*_NAME_PARTS.split(name), family(name)]))])
-
-    def may_be(self, other: "Name") -> bool:
-        """Whichever part comes first, and with given names in full or as initials."""
-        for shared in {self.family, other.family}.intersection(self.parts, other.parts):
-            ours, theirs = self._initials(shared), other._initials(shared)
-            if not ours or not theirs or ours & theirs:
-                return True
-        is_misspelt = (
-            len(self.family) >= LONG_NAME <= len(other.family) and OSA.distance(self.family, other.family) == 1
-        )
-        return is_misspelt and bool(self._initials(self.family) & other._initials(other.family))
-
-    def _initials(self, family: bytes) -> set[str]:
-        return {part.decode()[0] for part in self.parts if part != family}
 
 
 class Profile:
@@ -75,10 +45,11 @@ class Profile:
         # Repositories disagree on what is an article, a preprint or a paper, but not on these.
         self.medium = kind.general if kind and kind.label != "other" else None
         self.is_thesis = "thesis" in kind.label if kind and kind.label not in ("text", "other") else None
+        self.degree = about.type if about.type in DEGREES else None
 
     @cached_property
     def names(self) -> list[Name]:
-        return [Name.of(name[:100]) for name in self.about.creators[:MOST_NAMES]]
+        return names_in(self.about.creators)
 
     @cached_property
     def abstract(self) -> bytes:
@@ -107,13 +78,17 @@ def match(a: Profile, b: Profile) -> Match:
         return Match.CERTAIN
     if not a.about.year:
         return Match.NONE
-    if not (a.about.creators and b.about.creators):
-        return Match.SIMILAR if is_equal and len(a.title.text.split()) >= SELF_SUFFICIENT else Match.NONE
+    if not (a.names and b.names):
+        return Match.SIMILAR if is_equal and a.title.is_self_sufficient else Match.NONE
+    if (a.title.is_short or b.title.is_short) and _may_be_namesakes(a, b):
+        return Match.NONE
     if is_equal:
         return Match.EQUAL
+    # A review or a preface may name the creators of its book beside its own.
+    if a.title.has_other_labels(b.title) or (a.title.genres != b.title.genres and len(a.names) != len(b.names)):
+        return Match.NONE
     # One word more may be a slip, or the next study of a series. Abstracts can tell.
-    shared, in_all = a.vocabulary & b.vocabulary, a.vocabulary | b.vocabulary
-    return Match.NONE if a.abstract and b.abstract and len(shared) < SAME_ABSTRACT * len(in_all) else Match.SIMILAR
+    return Match.NONE if _abstracts_differ(a, b, SAME_ABSTRACT) else Match.SIMILAR
 
 
 def conflict(a: Profile, b: Profile) -> bool:
@@ -125,7 +100,9 @@ def conflict(a: Profile, b: Profile) -> bool:
         )
         if (ours & theirs - both).intersection(SINGLE_SCHEMES):
             return True
-    if _differ(a.medium, b.medium) or (not shared and _differ(a.is_thesis, b.is_thesis)):
+    if _differ(a.medium, b.medium) or (
+        not shared and (_differ(a.is_thesis, b.is_thesis) or _differ(a.degree, b.degree))
+    ):
         return True
     if "book" in (types := {a.about.type, b.about.type}) and types & NO_BOOKS:
         return True
@@ -133,7 +110,9 @@ def conflict(a: Profile, b: Profile) -> bool:
         return True
     if not shared and a.isbns and b.isbns and not a.isbns & b.isbns:
         return True
-    return not _share_creators(a, b)
+    if a.about.creators == b.about.creators or (shared and in_other_scripts(a.names, b.names)):
+        return False
+    return not overlap(a.names, b.names)
 
 
 def works_among(profiles: Mapping[int, Profile], matches: Mapping[tuple[int, int], Match]) -> Iterator[set[int]]:
@@ -180,9 +159,8 @@ def _is_one_work(members: set[int], profiles: Mapping[int, Profile], matches: Ma
 
 def _may_be_series(a: Profile, b: Profile) -> bool:
     """A bulletin's issues and an album's pictures often share their whole description."""
-    earlier, later = sorted([a.about.date or "", b.about.date or ""])
     return (
-        not later.startswith(earlier)
+        _dates_differ(a, b)
         or not {a.medium, b.medium} <= {"literature", None}
         or all(any(name.startswith("hdl:") for name in each.identifiers) for each in (a, b))
     )
@@ -195,12 +173,24 @@ def _is_translated(a: Profile, b: Profile) -> bool:
     )
 
 
-def _share_creators(a: Profile, b: Profile) -> bool:
-    """At least half of the shorter list. A record that names nobody contradicts nobody."""
-    if a.about.creators == b.about.creators:
-        return True
-    found = min(sum(any(map(name.may_be, other.names)) for name in one.names) for one, other in ((a, b), (b, a)))
-    return 2 * found >= min(len(a.names), len(b.names))
+def _may_be_namesakes(a: Profile, b: Profile) -> bool:
+    """Many works are called "Strategic plan", so all else that these two say must agree."""
+    return (
+        not any(ours.agrees_with(theirs) for ours in a.names for theirs in b.names)
+        or _dates_differ(a, b)
+        or _abstracts_differ(a, b, RELATED_ABSTRACT)
+    )
+
+
+def _dates_differ(a: Profile, b: Profile) -> bool:
+    earlier, later = sorted([a.about.date or "", b.about.date or ""])
+    return not later.startswith(earlier)
+
+
+def _abstracts_differ(a: Profile, b: Profile, least_shared: float) -> bool:
+    if not (a.abstract and b.abstract):
+        return False
+    return len(a.vocabulary & b.vocabulary) < least_shared * len(a.vocabulary | b.vocabulary)
 
 
 def _differ(first: object, second: object) -> bool:

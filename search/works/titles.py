@@ -1,13 +1,15 @@
 """When two titles are one title, written twice."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
 from rapidfuzz.distance import OSA, LCSseq
 
-from search.text import STOP_WORDS, is_unspaced, stems, words
+from search.text import is_unspaced, stems, words
 from search.works.keys import ASIDE, LONGEST_TITLE, letters
+from search.works.vocabulary import FORMS, GENERIC, GENRES, ORDINALS, QUALIFIERS, TELLING, UNTELLING
 
 SHARED_LETTERS = 0.6
 SHORTEST_MISSPELT = 5
@@ -15,54 +17,20 @@ SHORTEST_MISTYPED = 9
 # A title may have lost one word for so many that it kept.
 KEPT_FOR_ONE_LOST = 4
 SHORTEST_MAIN_TITLE = 3
+LONGEST_LABEL = 2
+# A title with fewer terms than this is borne by many works.
+DISTINCTIVE = 5
+# A title of so many words, and so many that are not generic, names a work even with no creator beside it.
+SELF_SUFFICIENT = 6, 4
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(words(text))
-
-
-# Words that make another work of an otherwise equal title.
-TELLING = _set("""
-    erratum errata corrigendum corrigenda correction corrections retraction retracted addendum reply response
-    rejoinder comment comments commentary supplement supplementary supplemental appendix annex revisited continued
-    dataset slides corrigé rectificatif berichtigung korrektur erwiderung nachtrag anhang correção corrección
-    solutions answers workbook exercises lösungen lösungsbuch übungsbuch arbeitsbuch 勘
-    no not non without nicht ohne kein keine sans pas não sem sin senza
-    niet zonder ikke inte utan ei ilman nie bez не без
-    one two three four five six seven eight nine ten
-    january february march april may june july august september october november december
-    spring summer autumn fall winter
-""")
-ORDINALS = dict(
-    zip(
-        words("first second third fourth fifth sixth seventh eighth ninth tenth"),
-        words("1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th"),
-        strict=True,
-    )
-)
-# Words that one catalogue adds to a title and another leaves out.
-UNTELLING = STOP_WORDS | _set("""
-    abstract extended version paper poster demo demonstration tutorial panel session keynote invited talk
-    preprint postprint elektronische ressource
-""")
-# A title of nothing but these names a kind of text, which comes again in every issue.
-GENERIC = STOP_WORDS | _set("""
-    editorial editorials editor editors guest chief chair chairs president message letter letters note notes column
-    introduction preface foreword afterword prologue epilogue conclusion conclusions summary abstract abstracts
-    book books review reviews received news announcement announcements obituary memoriam index author authors subject
-    contents table front back matter cover title page issue special volume board list contributors reviewers
-    acknowledgements acknowledgments references bibliography glossary appendix discussion comment commentary reply
-    response erratum errata corrigendum correction untitled report annual minutes newsletter interview
-    vorwort einleitung einführung geleitwort nachwort inhalt inhaltsverzeichnis rezension rezensionen impressum
-    buchbesprechung buchbesprechungen jahresbericht avant propos présentation sommaire compte comptes rendu rendus
-    presentación introducción prólogo reseña reseñas índice apresentação introdução prefácio resenha sumário
-    editoriale introduzione prefazione recensioni pääkirjoitus esipuhe förord ledare voorwoord inleiding wstęp
-    предисловие введение от редактора редакции 前言 序 编者按 卷首语 目录 后记 巻頭言 編集後記 はじめに
-""")
 # Numbers, Roman ones, and letters that are no word in English, as in "part B".
 _NUMBERING = re.compile(r"\d+|\b(?:[ivx]{1,5}|[b-rt-z]|a$|(?<=part )a)\b|[上中下一二三四五六七八九十]")
 _SIGNS = re.compile(r"(?<=\w)[+#]+")
-_SUBTITLE = re.compile(r"[:?：]|,\s|\s[-–—]+\s|\.\s")
+# "Hepatitis A in" and "Data for: ..." are made of words that tell nothing elsewhere.
+_LETTER_A = re.compile(r"(?<=[a-z]{3} )A(?= [a-z])")
+_MATERIAL = re.compile(r"^(?:\w+ )?(?:data|code|software|materials?) (?:for|from)\b")
+_BREAK = re.compile(r"[:?：]|\s[-–—]+\s|\.\s")
+_SUBTITLE = re.compile(rf"{_BREAK.pattern}|,\s")
 
 
 class Title:
@@ -79,6 +47,29 @@ class Title:
     def is_generic(self) -> bool:
         return all(word in GENERIC for word in self.words)
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.readings[0]) < DISTINCTIVE
+
+    @property
+    def is_self_sufficient(self) -> bool:
+        in_all, specific = SELF_SUFFICIENT
+        return len(self.text.split()) >= in_all and len(set(self.words) - GENERIC) >= specific
+
+    @property
+    def genres(self) -> frozenset[str]:
+        return GENRES.intersection(self.words)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The terms of its very short parts. In any language, that is where "(continued)" and "Erratum:" stand."""
+        found = []
+        for part in [*_BREAK.split(ASIDE.sub(" ", self.text)), *ASIDE.findall(self.text)]:
+            is_acronym = part.isupper() and not self.text.isupper()
+            if not (is_acronym or GENERIC.issuperset(words(part)) or FORMS.intersection(words(part))):
+                found += terms if len(terms := _terms(part)) <= LONGEST_LABEL else []
+        return found
+
     @cached_property
     def numbers(self) -> list[str]:
         """What sets "1.1" apart from "11", and "C++" from "C", whose letters are equal."""
@@ -88,7 +79,8 @@ class Title:
     def marks(self) -> list[str]:
         # The year of publication adds nothing: it is compared anyway.
         numbering = [each for each in _NUMBERING.findall(" ".join(_in_figures(self.words))) if each != self.year]
-        return [*numbering, *_SIGNS.findall(self.text), *sorted(TELLING.intersection(self.words))]
+        signs = _SIGNS.findall(self.text) + _LETTER_A.findall(self.text) + _MATERIAL.findall(" ".join(self.words))
+        return [*numbering, *signs, *sorted(TELLING.intersection(self.words))]
 
     @cached_property
     def readings(self) -> list[list[str]]:
@@ -112,6 +104,11 @@ class Title:
         if LCSseq.similarity(self.letters, other.letters) < SHARED_LETTERS * shorter or self.marks != other.marks:
             return False
         return self._is_short_for(other) or other._is_short_for(self)
+
+    def has_other_labels(self, other: "Title") -> bool:
+        return not all(
+            _is_among(label, two.readings[0]) for one, two in ((self, other), (other, self)) for label in one.labels
+        )
 
     def _is_short_for(self, other: "Title") -> bool:
         whole, plain = self.readings
@@ -139,8 +136,13 @@ def _is_within(short: list[str], long: list[str]) -> bool:
     return (
         bool(short)
         and 0 <= len(long) - len(short) <= min(spare, 2)
-        and all(any(_is_same_word(word, other) for other in rest) for word in short)
+        and all(_is_among(word, short) for word in QUALIFIERS.intersection(long))
+        and all(_is_among(word, rest) for word in short)
     )
+
+
+def _is_among(word: str, others: Iterable[str]) -> bool:
+    return any(_is_same_word(word, other) for other in others)
 
 
 def _is_same_word(first: str, second: str) -> bool:
@@ -150,9 +152,15 @@ def _is_same_word(first: str, second: str) -> bool:
         return False
     length = min(len(first), len(second))
     if length >= SHORTEST_MISSPELT and OSA.distance(first, second) == 1:
-        # A replaced letter often makes another word: "sulphate" and "sulphite", "microscopic" and "macroscopic".
-        is_replaced = len(first) == len(second) and sorted(first) != sorted(second)
-        is_prefix = first[1] != second[1] and {first[1], second[1]} <= set("aeiouy")
-        if not is_replaced or (length >= SHORTEST_MISTYPED and not is_prefix):
+        replaced = [place for place in range(length) if first[place] != second[place]]
+        if len(first) != len(second) or len(replaced) > 1:
+            return True
+        # Another vowel, prefix or ending makes another word: "sulphite", "adsorption", "employees".
+        [place] = replaced
+        if (
+            length >= SHORTEST_MISTYPED
+            and 1 < place < length - 2
+            and not {first[place], second[place]} <= set("aeiouy")
+        ):
             return True
     return len(set(stems([first, second]))) == 1

@@ -36,6 +36,12 @@ COPIES = {
     "a DOI and a translated title": (DOI, DOI | {"title": "Korallenbleiche", "other_titles": [TITLE]}),
     "an arXiv DOI beside the journal's": (DOI, {"doi": "10.48550/arxiv.2001.01234"}),
     "a handle and no year": ({"identifiers": ["hdl:1/2"], "year": None}, {"identifiers": ["hdl:1/2"]}),
+    "an umlaut written out": ({"creators": ["Müller, Anna"]}, {"creators": ["Mueller, Anna"]}),
+    "an umlaut and a slip": ({}, {"title": TITLE.replace("northern", "nothern"), "creators": ["Mueller, A."]}),
+    "a Chinese name with a comma": ({"creators": ["王伟"]}, {"creators": ["王, 伟"]}),
+    "a DOI and names in two scripts": (DOI | {"creators": ["Иванов, И."]}, DOI | {"creators": ["Ivanov, I."]}),
+    "a DOI and a short subtitle": titled(TITLE, f"{TITLE}: satellite evidence", **DOI),
+    "a short title and initials": ({"title": "Coral reefs"}, {"title": "Coral reefs", "creators": ["Okafor, B."]}),
     "an editorial with its own DOI": titled("Editorial", "Editorial", **DOI),
 }
 OTHERS = {
@@ -66,6 +72,36 @@ OTHERS = {
     "a thesis and its paper": ({"type": "doctoral thesis"}, {"type": "journal article"}),
     "a book and its chapter": ({"type": "book"}, {"type": "book part"}),
     "a short title and no creators": titled("Coral reefs", "Coral reefs", creators=[]),
+    "a study's protocol": titled(TITLE, f"{TITLE}: study protocol"),
+    "data with no type": titled(TITLE, f"Data from: {TITLE}"),
+    "a review that names the authors": (
+        {},
+        {"title": f"Review: {TITLE}", "creators": ["Silva, R.", *PAPER["creators"]]},
+    ),
+    "a German second part": titled(TITLE, f"{TITLE}. Zweiter Teil"),
+    "a Russian erratum": titled(TITLE, f"Исправление: {TITLE}"),
+    "a Korean erratum": titled("한국 노인의 건강 상태에 관한 연구", "한국 노인의 건강 상태에 관한 연구 (정정)"),
+    "another country": titled(
+        "Malaria control among children in Sudan", "Malaria control among children in South Sudan"
+    ),
+    "another direction": titled("Migration of skilled workers from Poland", "Migration of skilled workers to Poland"),
+    "for and against": titled("The case for a universal basic income", "The case against a universal basic income"),
+    "a letter that looks like a word": titled(f"{TITLE} and hepatitis A in divers", f"{TITLE} and hepatitis in divers"),
+    "another prefix": titled(f"{TITLE} by absorption", f"{TITLE} by adsorption"),
+    "another ending": titled(f"{TITLE} and its employers", f"{TITLE} and its employees"),
+    "two degrees": ({"type": "master thesis"}, {"type": "doctoral thesis"}),
+    "unknown creators": titled("Portrait of a woman", "Portrait of a woman", creators=["Unknown"]),
+    "two senates": titled(*["Minutes of the meeting of the faculty senate"] * 2, creators=[]),
+    "two ministries": [
+        {"title": "Strategic plan", "creators": [f"Ministry of Health, {x}"]} for x in ("Kenya", "Peru")
+    ],
+    "a short title and other given names": [
+        {"title": "Coral reefs", "creators": [f"Smith, {x}"]} for x in ("John", "Jane")
+    ],
+    "a short title and other dates": [{"title": "Grain market commentary", "date": x} for x in ("2020-02", "2020-09")],
+    "a short title and other abstracts": [
+        {"title": "Case study", "abstract": x} for x in (ABSTRACT, "A boy fell. " * 20)
+    ],
     "no title": titled(None, None, **DOI),
 }
 
