@@ -45,7 +45,8 @@ def write(found: Description) -> str:
         _people("contributor", found.contributors, found.orcids, ' contributorType="Other"'),
         wrap("oaire:fundingReferences", "".join(map(_grant, found.grants))),
         _identifiers("alternateIdentifier", own),
-        _identifiers("relatedIdentifier", found.relations, found.relation_kinds),
+        # OpenAIRE demands a kind and has no word for "somehow related". Any other would claim too much.
+        _identifiers("relatedIdentifier", list(found.relation_kinds), found.relation_kinds),
         wrap("datacite:dates", dates),
         elements("dc:language", found.languages),
         element("dc:publisher", found.publisher),
@@ -78,9 +79,14 @@ def _identifiers(name: str, identifiers: list[str], kinds: dict[str, str] | None
         scheme, _, value = identifier.partition(":")
         if scheme in _SCHEMES:
             text = identifier if scheme in ("urn", "ark") else value
-            attributes = "" if kinds is None else f' relationType="{datacite_name(kinds.get(identifier))}"'
+            attributes = "" if kinds is None else _relation(kinds[identifier])
             xml += element(f"datacite:{name}", text, f' {name}Type="{_SCHEMES[scheme]}"{attributes}')
     return wrap(f"datacite:{name}s", xml)
+
+
+def _relation(kind: str) -> str:
+    nature = f' resourceTypeGeneral="{kind.title()}"' if kind in ("dataset", "software") else ""
+    return f' relationType="{datacite_name(kind)}"{nature}'
 
 
 def _grant(grant: str) -> str:

@@ -65,6 +65,13 @@ def test_oai_openaire_uses_the_coar_vocabularies(oai, repository):
     assert [part.text for part in resource.find(".//{*}creator")] == ["Doe, Jane", "0000-0002-1825-0097"]
 
 
+def test_oai_openaire_states_only_the_relations_whose_kind_is_known():
+    kinds = {"doi:10.5555/cited": "cites", "doi:10.5555/data": "dataset"}
+    written = openaire.write(Description(relations=["doi:10.5555/somehow", *kinds], relation_kinds=kinds))
+    read = describe(etree.fromstring(written))
+    assert (read.relations, read.relation_kinds) == (list(kinds), kinds)
+
+
 def test_the_full_record_is_valid_against_its_published_schema(oai, client, repository):
     record = make_record(repository, **RICH)
     full = oai.get(record, "sp_record").metadata
