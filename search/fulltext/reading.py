@@ -50,9 +50,9 @@ def read_html(source: str) -> dict[str, Any]:
 def read(data: bytes, kind: str, charset: str, most: int) -> dict[str, Any]:
     if kind == "pdf":
         return read_pdf(data, most)
-    from charset_normalizer import from_bytes
+    from w3lib.encoding import html_to_unicode
 
-    source = str(from_bytes(data, cp_isolation=[charset, "utf_8"] if charset else None).best() or "")
+    source = html_to_unicode(f"charset={charset}", data)[1]
     return read_html(source) if kind == "html" else {"text": source}
 
 

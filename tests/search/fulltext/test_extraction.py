@@ -82,6 +82,11 @@ def test_plain_text_is_read_in_its_own_encoding(encoding, stated):
     assert reading.read(GERMAN.encode(encoding), "plain", stated, 1000)["text"] == GERMAN
 
 
+def test_a_web_page_is_read_in_the_encoding_that_it_declares():
+    page = '<meta charset="windows-1251"><p>Да'.encode("cp1251")
+    assert reading.read(page, "html", "", 1000)["text"].strip() == "Да"
+
+
 def test_a_web_page_gives_its_main_text_with_blocks_apart_and_words_whole():
     page = "<nav>Home</nav><main><h1>One</h1><p>T<b>w</b>o<!-- no --> too<script>no()</script></p>Three</main>Imprint"
     assert extract(page.encode(), "html").text == "One Two too Three"
