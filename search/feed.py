@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from search.changes import Changed, changed_records, records_by_id
 from search.documents import document, merged
-from search.fulltext.texts import Words, words_of
+from search.fulltext.texts import Words, sizes_of, words_of
 from search.works.copies import affected, merit
 
 BATCH = 500
+TEXT_BYTES = 16_000_000
 
 
 class Batch(NamedTuple):
@@ -20,8 +21,9 @@ class Batch(NamedTuple):
 
 def next_batch(position: int, known_until: int, head: int) -> Batch:
     """The changes after `position`, grouped into works. The index holds nothing logged after `known_until`."""
-    changed = changed_records(position, BATCH)
-    has_more = len(changed) == BATCH
+    waiting = changed_records(position, BATCH)
+    changed = _within_text_limit(waiting)
+    has_more = len(waiting) == BATCH or len(changed) < len(waiting)
     last = changed[-1].number if changed else 0
     end = last if has_more else max(head, last)
     group(changed, position, end)
@@ -43,6 +45,23 @@ def next_batch(position: int, known_until: int, head: int) -> Batch:
             documents.append(fields | _full_text([each], texts) if pk in texts else fields)
     documents += [_work(work, copies, texts) for work, copies in works.items()]
     return Batch([pk for pk in records if pk <= known_until], documents, end, has_more)
+
+
+def _within_text_limit(changed: list[Changed]) -> list[Changed]:
+    """As many as reach `TEXT_BYTES` with the full texts of their works, which are indexed again with them."""
+    older = [each.id for each in changed if each.id != each.number]
+    if not older:  # as throughout a first harvest
+        return changed
+    work_of = affected(older, 0, 0)
+    sizes: dict[int, int] = {}
+    for pk, size in sizes_of([*{*older, *work_of}]).items():
+        work = work_of.get(pk) or pk
+        sizes[work] = max(size, sizes.get(work, 0))
+    total = 0
+    for count, each in enumerate(changed, 1):
+        if (total := total + sizes.pop(work_of.get(each.id) or each.id, 0)) >= TEXT_BYTES:
+            return changed[:count]
+    return changed
 
 
 def group(changed: list[Changed], after: int, until: int) -> None:

@@ -12,6 +12,7 @@ from harvest.metadata.description import Description
 from search.text import words
 
 LONGEST_WORD = 100
+HEADER_BYTES = 18  # at most, of a Zstandard frame
 NOT_TEXTS = ("dataset", "software", "sound", "image", "still image", "moving image", "video")
 # Up to the end of a sentence if there is one near, and otherwise of a word.
 _PASSAGE = re.compile(r".{1,1200}$|.{600,1200}(?:[.!?] |[。！？])|.{600,1200} |.{1200}")
@@ -38,6 +39,12 @@ class Words(NamedTuple):
 def words_of(record_ids: Sequence[int]) -> dict[int, Words]:
     rows = select_in("SELECT document_id, source, words FROM fulltext_text WHERE document_id IN", record_ids)
     return {pk: Words(source, bytes(compressed)) for pk, source, compressed in rows}
+
+
+def sizes_of(record_ids: Sequence[int]) -> dict[int, int]:
+    """The bytes that their words take when unpacked, which a frame's header tells."""
+    sql = f"SELECT document_id, substr(words, 1, {HEADER_BYTES}) FROM fulltext_text WHERE document_id IN"
+    return {pk: zstandard.frame_content_size(bytes(header)) for pk, header in select_in(sql, record_ids)}
 
 
 def packed(text: str) -> dict[str, bytes]:

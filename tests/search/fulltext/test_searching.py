@@ -1,7 +1,9 @@
 import pytest
 from django.urls import reverse
 
+from harvest.models import LogHead
 from harvest.quality.takedowns import take_down
+from search import feed
 from search.fulltext.models import Document, Switch, Text
 from search.indexer import catch_up
 from tests.factories import delete_record
@@ -74,6 +76,38 @@ def test_a_copy_that_stays_does_not_keep_the_text_of_one_that_goes(site):
     delete_record(copy)
     catch_up()
     assert (titles("axolotl"), titles("limbs")) == ([], [same["title"]])
+
+
+def test_a_copy_that_is_taken_down_takes_its_words_text_and_links_along_at_once(site, client):
+    same = {"title": "Limbs that grow again", "creators": ["Ng, Ada"], "year": 2020}
+    stays, data = add(slug="publisher", **same), add("Counts", doi="10.5555/data", type="dataset")
+    copy = site.add(site.pdf(), subjects=["Secrets"], relations=["doi:10.5555/data"], **same)
+    site.index()
+
+    def traces():
+        return [
+            *(bool(titles(q)) for q in ("axolotl", "secrets", "related:10.5555/data")),
+            "paper.pdf" in client.get(f"/records/{stays.public_id}").text,
+            "Limbs" in client.get(f"/records/{data.public_id}").text,
+            "Counts" in client.get(f"/api/v1/records/{stays.public_id}").text,
+        ]
+
+    assert all(traces())
+    take_down(copy, "Asked for.")
+    assert not any(traces())
+    catch_up()
+    assert not any(traces())
+
+
+def test_a_batch_for_the_index_ends_when_its_texts_reach_the_limit(site, monkeypatch):
+    for number in range(5):
+        site.add(site.server.publish(f"/{number}.txt", "axolotl " * 1000, "text/plain"), title=f"Thesis {number}")
+    site.fetch()
+    monkeypatch.setattr(feed, "TEXT_BYTES", 12_000)
+    batch = feed.next_batch(0, 0, LogHead.current())
+    assert (len(batch.documents), batch.has_more) == (2, True)
+    catch_up()
+    assert len(titles("axolotl")) == 5
 
 
 def test_text_outlasts_a_bad_day_but_not_the_removal_of_its_file(site, record):
