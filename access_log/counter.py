@@ -1,19 +1,20 @@
 """Counts visits in memory and writes them in the background, so that no request waits for the database."""
 
 import logging
+import secrets
 import threading
 from collections import Counter, defaultdict, deque
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import Error, connection
 
 from access_log import spending
 from access_log.allowances import SLOTS, allowances
 from access_log.clients import is_robot
-from access_log.models import Round, Tally
+from access_log.models import Round
+from access_log.visits import add_once
 
 FLUSH_SECONDS = 1.0
 MOST_WAITING = 100_000
@@ -37,6 +38,8 @@ class VisitCounter:
     def __init__(self) -> None:
         self._waiting: deque[Visit] = deque(maxlen=MOST_WAITING)
         self._unwritten: Counter[tuple[int, int]] = Counter()  # by repository id and second
+        self._sent: Counter[tuple[int, int]] = Counter()  # kept apart until the database has confirmed it
+        self._writer = self._batch = 0
         self._timer: threading.Timer | None = None
         self._flushing = threading.Lock()
         self._flush_is_planned = threading.Lock()
@@ -50,15 +53,15 @@ class VisitCounter:
     def flush(self) -> None:
         """Writes what has been counted. After a database error it is all still here for the next call."""
         with self._flushing:
-            if not self._waiting and not self._unwritten:
+            if not self._has_work():
                 return
             self._count_waiting()
-            with transaction.atomic():
-                Tally.objects.bulk_create(
-                    Tally(repository_id=pk, at=datetime.fromtimestamp(second, UTC), count=count)
-                    for (pk, second), count in self._unwritten.items()
-                )
-            self._unwritten.clear()
+            self._writer = self._writer or secrets.randbits(62)  # not before the web processes are forked
+            while self._sent or self._unwritten:
+                if not self._sent:
+                    self._sent, self._unwritten, self._batch = self._unwritten, Counter(), self._batch + 1
+                add_once(self._writer, self._batch, self._sent)
+                self._sent.clear()
 
     def discard(self) -> None:
         """Forgets every client and all that is unwritten, and leaves no writer behind."""
@@ -66,12 +69,17 @@ class VisitCounter:
         while timer := self._timer:
             with self._flushing:
                 self._unwritten.clear()
+                self._sent.clear()
             timer.cancel()
             timer.join()
             if timer is self._timer:  # it has planned no other
                 self._timer, self._flush_is_planned = None, threading.Lock()
         self._unwritten.clear()
+        self._sent.clear()
         allowances.start(0)
+
+    def _has_work(self) -> bool:
+        return bool(self._waiting or self._unwritten or self._sent)
 
     def _count_waiting(self) -> None:
         """If the database fails, visits are judged by what this host knows, and still counted."""
@@ -113,7 +121,7 @@ class VisitCounter:
             self._flush_is_planned.release()
             connection.close()
         if threading.main_thread().is_alive():
-            if self._waiting or self._unwritten:
+            if self._has_work():
                 self._plan_flush()
         elif self._waiting:
             self.flush()

@@ -14,6 +14,17 @@ class Tally(models.Model):
         return f"{self.repository_id} at {self.at}: {self.count}"
 
 
+class Receipt(models.Model):
+    """A web process's last write of tallies. It tells whether a commit that was never answered has taken place."""
+
+    writer = models.BigIntegerField(primary_key=True)
+    batch = models.BigIntegerField()
+    day = models.DateField()
+
+    def __str__(self) -> str:
+        return f"{self.writer}: {self.batch}"
+
+
 class Usage(models.Model):
     """A repository's visits on one day (UTC). Old days are rolled up into the first of their month."""
 

@@ -8,15 +8,32 @@ from django.db import connection, transaction
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from access_log.models import Round, Tally, Usage
+from access_log.models import Receipt, Round, Tally, Usage
 
 DAYS_IN_DETAIL = 400
+RECEIPTS_LAST = timedelta(days=30)
 
 
 def add_visits(counts: Mapping[int, int], at: datetime | None = None) -> None:
     """Records visits by repository id, past the counting rules."""
     at = at or timezone.now()
     Tally.objects.bulk_create(Tally(repository_id=pk, at=at, count=count) for pk, count in counts.items() if count)
+
+
+@transaction.atomic
+def add_once(writer: int, batch: int, counts: Mapping[tuple[int, int], int]) -> None:
+    """Records visits by repository id and second, unless the writer has got as far as this batch."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO access_log_receipt (writer, batch, day) VALUES (%s, %s, %s) ON CONFLICT (writer) "
+            "DO UPDATE SET batch = excluded.batch, day = excluded.day WHERE access_log_receipt.batch < excluded.batch",
+            [writer, batch, timezone.now().date().isoformat()],
+        )
+        if cursor.rowcount:
+            Tally.objects.bulk_create(
+                Tally(repository_id=pk, at=datetime.fromtimestamp(second, UTC), count=count)
+                for (pk, second), count in counts.items()
+            )
 
 
 @transaction.atomic
@@ -47,7 +64,8 @@ def start_round() -> None:
 
 @transaction.atomic
 def roll_up(today: date) -> None:
-    """Folds the days of each month that has left `DAYS_IN_DETAIL` into its first."""
+    """Folds the days of each month that has left `DAYS_IN_DETAIL` into its first, and drops old receipts."""
+    Receipt.objects.filter(day__lt=today - RECEIPTS_LAST).delete()
     end = (today - timedelta(days=DAYS_IN_DETAIL)).replace(day=1)
     old = Usage.objects.filter(day__lt=end)
     for first in {day.replace(day=1) for day in old.values_list("day", flat=True).distinct() if day.day > 1}:

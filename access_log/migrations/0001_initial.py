@@ -14,6 +14,14 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                ("writer", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("batch", models.BigIntegerField()),
+                ("day", models.DateField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Round",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

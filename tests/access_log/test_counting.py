@@ -16,7 +16,7 @@ from access_log.allowances import Allowances
 from access_log.clients import client_address
 from access_log.counter import counter
 from access_log.middleware import DemandMiddleware, served
-from access_log.models import Tally, Usage
+from access_log.models import Receipt, Tally, Usage
 
 pytestmark = pytest.mark.django_db
 
@@ -145,6 +145,32 @@ def test_counts_outlast_a_database_error(visit):
     with connection.execute_wrapper(refuse), pytest.raises(OperationalError):
         counter.flush()
     assert counted() == {1: 1}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_commit_whose_answer_is_lost_counts_once(visit, monkeypatch):
+    def cut(commit=connection.commit):
+        commit()
+        raise OperationalError("server closed the connection unexpectedly")
+
+    monkeypatch.setattr(counting, "FLUSH_SECONDS", 30)
+    visit([1])
+    with monkeypatch.context() as patch:
+        patch.setattr(connection, "commit", cut)
+        with pytest.raises(OperationalError):
+            counter.flush()
+    assert visits.collect(timezone.now()) == {1: 1}
+    visit([2])
+    assert counted() == {2: 1}
+    counter.discard()
+
+
+def test_the_receipt_of_a_process_long_gone_is_dropped():
+    visits.add_once(1, 1, {})
+    visits.roll_up(today := timezone.now().date())
+    assert Receipt.objects.exists()
+    visits.roll_up(today + timedelta(days=31))
+    assert not Receipt.objects.exists()
 
 
 def test_each_visit_is_collected_once_on_its_side_of_an_edge():
