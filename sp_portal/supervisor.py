@@ -54,6 +54,7 @@ class Part:
         os.setpgid(0, 0)  # not a session of its own, in which Linux would ignore its niceness
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # under `stty tostop`, its first log entry would suspend it
         threading.Thread(target=_die_with, args=(supervisor,), daemon=True).start()
         self._run()
 
