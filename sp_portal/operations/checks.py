@@ -1,20 +1,9 @@
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.checks import CheckMessage, Error, Tags, Warning, register
+from django.core.checks import CheckMessage, Tags, Warning, register
 
 SHORTEST_TOKEN = 16
-
-
-@register(Tags.security)
-def check_public_url(**_: Any) -> list[CheckMessage]:
-    url = urlsplit(settings.SITE_URL)
-    is_plain = url.scheme in ("http", "https") and url.hostname and not (url.path or url.query or url.username)
-    if settings.SITE_URL and not is_plain:
-        hint = "Write it like https://search.example.org. The portal cannot live under a path."
-        return [Error("SP_PORTAL_URL must be a scheme and a host, and no more.", hint, id="operations.E001")]
-    return []
 
 
 @register(Tags.security, deploy=True)

@@ -1,6 +1,6 @@
 from django.core.exceptions import ImproperlyConfigured
 
-from sp_portal.settings.site import env
+from sp_portal.settings.environment import env
 
 KEEP_DAYS = env.int("SP_PORTAL_KEEP_DAYS", 90)
 

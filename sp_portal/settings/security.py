@@ -1,13 +1,20 @@
+import re
 from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
+
 from sp_portal.home import secret_key
-from sp_portal.settings.site import HOME, PROXIES, SITE_LOGO, SITE_URL, env
+from sp_portal.settings.environment import env
+from sp_portal.settings.site import HOME, PROXIES, SITE_LOGO, SITE_URL
 
 SECRET_KEY = secret_key(HOME)
 METRICS_TOKEN = env.str("SP_PORTAL_METRICS_TOKEN", "")
 DEBUG = env.bool("SP_PORTAL_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
+    # Not a system check, which would come after the first command has fixed our OAI namespace for good.
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?", SITE_URL):
+        raise ImproperlyConfigured("SP_PORTAL_URL must be like https://search.example.org, with no path.")
     _public = urlsplit(SITE_URL)
     ALLOWED_HOSTS.append(_public.hostname or "")
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]

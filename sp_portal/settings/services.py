@@ -5,7 +5,8 @@ from typing import Any
 
 import pysqlite3
 
-from sp_portal.settings.site import HOME, env
+from sp_portal.settings.environment import env
+from sp_portal.settings.site import HOME
 
 # The system's SQLite may predate 3.51.3, whose WAL has a race between processes that can corrupt the file.
 sys.modules["sqlite3"] = pysqlite3
@@ -13,7 +14,7 @@ sys.modules["sqlite3.dbapi2"] = pysqlite3.dbapi2
 
 DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db_url("DATABASE_URL")}
+    DATABASES = {"default": env.database("DATABASE_URL")}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "portal.sqlite3"}}
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

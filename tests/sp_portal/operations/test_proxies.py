@@ -1,7 +1,6 @@
 import runpy
 
 import pytest
-from django.core.checks import run_checks
 from django.test import RequestFactory
 
 from sp_portal.operations import proxies
@@ -70,10 +69,3 @@ def test_a_forgotten_proxy_is_logged_once_and_shown_in_the_admin(admin_client, c
 
     assert "SP_PORTAL_PROXIES=1" in pages[1]
     assert caplog.messages == [str(proxies.UNCOUNTED)]
-
-
-@pytest.mark.parametrize("url", ["search.example.org", "https://example.org/portal"])
-def test_a_public_address_that_cannot_work_is_refused(settings, url):
-    settings.SITE_URL = url
-
-    assert "operations.E001" in [message.id for message in run_checks(tags=["security"])]
