@@ -22,9 +22,12 @@ from sp_portal.operations.tables import Migration, Table, Tally, snapshot, table
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+IDENTITY = "publish_identity"  # its one row is made with the portal, and never changes
 SUFFIX = ".spbackup"
 DRAFT = f"{SUFFIX}-part"
-_DAMAGE = (BadZipFile, KeyError, EOFError, zlib.error, zstandard.ZstdError, msgspec.DecodeError, NotImplementedError)
+_UNREADABLE = BadZipFile, KeyError, EOFError, zlib.error, zstandard.ZstdError, msgspec.DecodeError
+# A damaged directory can also ask for a password, an unknown compression or an impossible offset.
+_DAMAGE = (*_UNREADABLE, RuntimeError, ValueError, OSError)
 
 
 class Refused(Exception):
@@ -132,6 +135,16 @@ class Backup:
             try:
                 with ZipFile(file) as archive:
                     yield archive
-            # A damaged directory can also ask for a password or an impossible offset.
-            except (*_DAMAGE, RuntimeError, ValueError, OSError) as error:
+            except _DAMAGE as error:
                 raise Refused(f"{self.path} is damaged, or is not a backup: {error}") from error
+
+
+def earlier_backups(newest: Backup) -> list[Path]:
+    """The same portal's in that folder, newest first. Another's may be the only copy of a database that was lost."""
+    found = []
+    for path in sorted(set(newest.path.parent.glob(f"portal-????????T*Z{SUFFIX}")) - {newest.path}, reverse=True):
+        with suppress(*_DAMAGE), ZipFile(path) as archive:
+            tallies = msgspec.json.decode(archive.read(MANIFEST), type=Manifest).tallies
+            if tallies[IDENTITY] == newest.manifest.tallies[IDENTITY]:
+                found.append(path)
+    return found

@@ -19,3 +19,5 @@ class OperatorCommand(BaseCommand):
             return super().execute(*arguments, **options)
         except (Refused, ImproperlyConfigured, Error, OSError) as error:
             raise CommandError(masked(f"{self.failure}: {error}")) from None
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None

@@ -1,9 +1,11 @@
 import json
 import os
+import signal
 import stat
 from zipfile import ZipFile
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from harvest.models import Record
@@ -11,6 +13,8 @@ from sp_portal.operations import tables
 from sp_portal.operations.archive import MANIFEST, Backup, Refused
 from sp_portal.operations.models import Upkeep
 from tests.factories import make_record, make_repository
+
+pytestmark = pytest.mark.usefixtures("run", "admin_user")
 
 
 @pytest.fixture
@@ -77,17 +81,35 @@ def test_what_a_killed_backup_left_is_cleared_away(run, tmp_path):
     assert [path.name for path in tmp_path.glob(".*")] == [".running.spbackup-part"]
 
 
-def test_keep_deletes_only_the_oldest_backups(run, tmp_path):
+def test_keep_deletes_only_this_portals_oldest_backups(run, file, tmp_path):
     (folder := tmp_path / "backups").mkdir()
-    names = ["portal-20200101T000000.0Z.spbackup", "portal-20210101T000000.0Z.spbackup", "portal-mine.spbackup"]
-    for name in names:
-        (folder / name).touch()
+    foreign, cut, oldest, older = (folder / f"portal-202{year}0101T000000.0Z.spbackup" for year in range(4))
+    for path in foreign, oldest, older, (named := folder / "portal-mine.spbackup"):
+        path.write_bytes(file.read_bytes())
+    cut.touch()
+    rewrite(foreign, lambda manifest: manifest["tallies"]["publish_identity"].update(checksum=1))
 
     run("backup", folder, "--keep", 2)
 
-    left = {path.name for path in folder.iterdir()}
-    assert len(left) == 3
-    assert set(names) - left == {names[0]}
+    assert [path.exists() for path in (foreign, cut, oldest, older, named)] == [True, True, False, True, True]
+
+
+def test_an_empty_installation_is_taken_for_a_wrong_data_folder(run, tmp_path):
+    User.objects.all().delete()
+
+    with pytest.raises(CommandError, match="Set SP_PORTAL_HOME and DATABASE_URL"):
+        run("backup", f"{tmp_path}/backups/")
+
+    assert not (tmp_path / "backups").exists()
+
+
+def test_ctrl_c_leaves_no_file_and_no_traceback(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(tables.Table, "read", lambda *_: signal.default_int_handler(signal.SIGINT, None))
+
+    with pytest.raises(CommandError, match="Interrupted"):
+        run("backup", f"{tmp_path}/backups/")
+
+    assert list((tmp_path / "backups").iterdir()) == []
 
 
 def test_a_cut_or_altered_file_is_refused(file):

@@ -69,6 +69,7 @@ def test_harvesters_end_up_with_just_what_the_restored_portal_holds(run, client,
 
 
 def test_no_restore_runs_beneath_serve(run, tmp_path):
+    make_repository()
     run("backup", file := tmp_path / "file")
 
     with serve_lock(), pytest.raises(CommandError, match="`serve` is running"):

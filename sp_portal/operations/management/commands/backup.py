@@ -3,10 +3,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 from django.template.defaultfilters import filesizeformat
 
-from sp_portal.operations.archive import SUFFIX, Backup, Refused, new_name, own_folder, write_backup
+from sp_portal.operations.archive import Backup, Refused, earlier_backups, new_name, own_folder, write_backup
+from sp_portal.operations.loading import holds_data
 from sp_portal.operations.management.base import OperatorCommand
 from sp_portal.operations.models import Upkeep
 
@@ -19,9 +21,14 @@ class Command(OperatorCommand):
         parser.add_argument(
             "place", nargs="?", metavar="FILE|FOLDER", help="default: the folder backups in the data folder"
         )
-        parser.add_argument("--keep", type=int, metavar="N", help="then delete all but the folder's newest N backups")
+        parser.add_argument("--keep", type=int, metavar="N", help="then delete all but this portal's newest N backups")
 
     def handle(self, place: str | None, keep: int | None, **options: Any) -> None:
+        if not holds_data():
+            raise Refused(
+                f"the installation in {settings.HOME} has no users or repositories. "
+                "Set SP_PORTAL_HOME and DATABASE_URL as `serve` has them."
+            )
         given = Path(place).expanduser() if place else own_folder()
         if place and place.endswith("/"):
             given.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -35,10 +42,10 @@ class Command(OperatorCommand):
             manifest = write_backup(path)
         finally:
             signal.signal(signal.SIGTERM, before)
-        Backup(path)  # read back, before any older one goes
+        backup = Backup(path)  # read back, before any older one goes
         Upkeep.note(backed_up_at=manifest.taken_at)
         if keep:
-            for old in sorted(set(given.glob(f"portal-????????T*Z{SUFFIX}")) - {path}, reverse=True)[keep - 1 :]:
+            for old in earlier_backups(backup)[keep - 1 :]:
                 old.unlink()
         records = manifest.tallies["harvest_record"].rows
         self.stdout.write(f"Wrote {path} ({records:,} records, {filesizeformat(path.stat().st_size)}).")
