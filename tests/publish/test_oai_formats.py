@@ -85,7 +85,7 @@ def test_the_full_record_is_valid_against_its_published_schema(oai, client, repo
 def test_the_full_record_leaves_out_notes_for_staff(oai, repository):
     record = make_record(repository, title="a", type="Zzyzx")
     assert record.description.unmapped
-    assert b"zzyzx" not in oai.get(record, "sp_record").xml
+    assert b"zzyzx" not in oai.get(record, "sp_record").serialise()
 
 
 @pytest.mark.parametrize("prefix", PREFIXES[:4])
