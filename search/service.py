@@ -9,6 +9,7 @@ from django.db import connection
 
 from harvest.models import Change, LogHead, Record
 from search.fields import BASIC_FACETS, FACETS
+from search.fulltext.lapsed import by_usable_text
 from search.index.reader import Count, IndexUnavailable, Snapshot, snapshot
 from search.models import Collection
 from search.query import plan
@@ -135,7 +136,7 @@ def matches_of(state: SearchState, index: Snapshot) -> Node:
 
 def scope_of(state: SearchState, index: Snapshot) -> Node:
     """What a search looks among, before its words and filters."""
-    parts = [still_public(index)]
+    parts = [still_public(index), by_usable_text(plan.matching(parse(state.q), state.q), index)]
     if state.collection:
         saved = Collection.objects.filter(slug__in=state.collection.split(",")).values_list("query", flat=True)
         parts.append(any_of(map(saved_query, saved)))

@@ -61,6 +61,5 @@ def split_kind(value: str) -> tuple[str | None, str]:
     return None, value
 
 
-def datacite_name(kind: str | None) -> str:
-    """DataCite has no word for "somehow related", and OpenAIRE requires one."""
-    return _NAMES[kind].split()[0] if kind else "References"
+def datacite_name(kind: str) -> str:
+    return _NAMES[kind].split()[0]

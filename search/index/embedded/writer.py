@@ -7,6 +7,8 @@ from search.index.embedded.schema import create_index, open_index
 
 HEAP_BYTES = 128_000_000
 MANY_SEGMENTS = 24
+# Tantivy queues thousands of documents, whatever their size, and only a commit waits for them.
+QUEUED_CHARACTERS = 32_000_000
 
 _encode = msgspec.json.Encoder().encode
 
@@ -20,15 +22,21 @@ class FolderWriter:
         self.index = create_index(folder) if is_new else open_index(folder)
         self.writer = self.index.writer(HEAP_BYTES, 1)
         self.writer.garbage_collect_files()
+        self.queued = 0
 
     def write(self, outdated: list[int], documents: list[dict[str, Any]], position: int) -> None:
         for pk in outdated:
             self.writer.delete_documents_by_term("id", pk)
         for fields in documents:
             self.writer.add_json(_encode(fields).decode())
+            if "fulltext" in fields:
+                self.queued += sum(map(len, fields["fulltext"]))
+        if self.queued > QUEUED_CHARACTERS:
+            self.commit()
 
     def commit(self) -> None:
         self.writer.commit()
+        self.queued = 0
 
     def close(self, finish_merges: bool) -> None:
         """Drops what is not committed. Merges are left to the next writer, unless they have been left too often."""

@@ -61,6 +61,7 @@ def test_text_goes_with_its_record(site, record, client, fate):
         "relinked": lambda: site.add(site.answer("/other.pdf", 404), key=key),
     }[fate]()
     assert "regrow" not in results(client, "axolotl")
+    assert titles("axolotl") == []
     catch_up()
     assert titles("axolotl") == []
     site.fetch()
@@ -129,6 +130,7 @@ def test_switching_off_in_the_admin_removes_the_text_and_switching_on_brings_it_
     url = reverse("admin:fulltext_switch_change", args=[site.switch.pk])
     admin_client.post(url, {})
     assert "regrow" not in results(admin_client, "axolotl")
+    assert [titles(q) for q in ("axolotl", "fulltext:axolotl", "amphibians")] == [[], [], ["Salamanders"]]
     site.index()
     assert (titles("axolotl"), Document.objects.count()) == ([], 0)
     admin_client.post(url, {"is_on": "on"})
