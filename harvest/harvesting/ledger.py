@@ -23,7 +23,6 @@ from harvest.oai.seen import Seen, pack
 from harvest.quality.cleaners import cleaner_for
 
 
-
 @dataclass
 class Snapshot:
     """Taken on the harvest's own thread, which goes on to the next page while this one is written."""
