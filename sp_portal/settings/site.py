@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-import environ
-
 from sp_portal import __version__
 from sp_portal.home import open_home
-
-env = environ.Env()
+from sp_portal.settings.environment import env
 
 VERSION = __version__
 HOME = open_home()
@@ -31,6 +28,6 @@ DUMPS_AT_ONCE = env.int("SP_PORTAL_DUMPS_AT_ONCE", 2)
 
 MAIL_IS_SET = bool(env.str("EMAIL_URL", ""))
 if MAIL_IS_SET:
-    vars().update(env.email_url("EMAIL_URL"))
+    vars().update(env.mail("EMAIL_URL"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = CONTACT_EMAIL or "sp-portal@localhost"
