@@ -15,7 +15,8 @@ test: .venv/installed-dev
 
 test-all: .venv/installed-dev
 	$(BIN)/pytest -n auto
-	.ci/with-postgres $(BIN)/pytest -n auto -m "not browser"
+	.ci/with-postgres $(BIN)/pytest -n auto -m "not browser and not machines"
+	.ci/with-opensearch $(BIN)/pytest -n auto -m "not browser" tests/search tests/publish/test_api.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
