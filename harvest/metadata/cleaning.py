@@ -49,6 +49,8 @@ def clean(fields: Fields, mappings: Mappings | None = None) -> Description:
     if not description.languages and (code := detect_language(description.title, description.abstract)):
         description.languages = [code]
         description.is_language_detected = True
+    if description.year and description.year < dates.LEAST_GREGORIAN:
+        _doubt_calendar(fields, description)
     return description
 
 
@@ -111,6 +113,13 @@ def _dates(fields: Fields, description: Description) -> None:
         undefined = [value for value in undefined if value != end] or undefined
     if date := date or dates.publication_date(undefined):
         description.date, description.year = date, int(date[:4])
+
+
+def _doubt_calendar(fields: Fields, description: Description) -> None:
+    if dates.HIJRI_LANGUAGES.intersection(description.languages):
+        description.date = description.year = None
+        gregorian = {name: dates.without_hijri(fields[name]) for name in ("issued", "date") if name in fields}
+        _dates(fields | gregorian, description)
 
 
 def _note_unmapped(field: str, values: list[str], description: Description) -> None:

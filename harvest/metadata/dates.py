@@ -31,6 +31,10 @@ _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[+-]\d{4})?")
 _OTHER_CALENDAR = re.compile(r"\d{4} ?(?:A\.? ?H\b|H\b|هـ?|B\.? ?C\b|B\.?C\.?E|BP\b|v\. ?Chr)|\bA\.?H\.? ?\d{4}")
 # Iranian and Arab repositories write their own calendars so, and nobody a medieval date.
 _HIJRI = re.compile(r"1[34]\d\d/\d\d?/\d\d?\b|[\u0661\u06f1][\u0663\u0664\u06f3\u06f4]\d\d")
+# Where these are written, a year below LEAST_GREGORIAN is as likely to be of a Hijri calendar.
+HIJRI_LANGUAGES, LEAST_GREGORIAN = {"ara", "fas"}, 1500
+_YEAR_OF_NO_ERA = re.compile(r"(?<!\d)(\d{4})(?:[-/.]\d\d?\b){0,2}(?!\d)")
+_COMMON_ERA = re.compile(r"\b(?:A\.? ?D|C\.? ?E)\b|\d ?م")
 _NUMBERING = re.compile(r"\b(?:vol|no|nr|pp?)\. ?\d+(?:-\d+)?", re.I)
 _OPEN_ENDED = re.compile(r"\b(?:before|after|pre|post|vor|nach|avant|apr[eè]s|antes)\b", re.I)
 
@@ -145,6 +149,15 @@ def publication_date(values: list[str]) -> str | None:
         if other.is_moment == is_moment and other.iso.startswith(best):
             best = other.iso
     return best
+
+
+def without_hijri(values: list[str]) -> list[str]:
+    """For a record in one of HIJRI_LANGUAGES. A Gregorian year beside a Hijri one is kept."""
+
+    def if_gregorian(year: re.Match[str]) -> str:
+        return year[0] if int(year[1]) >= LEAST_GREGORIAN else ""
+
+    return [value if _COMMON_ERA.search(value) else _YEAR_OF_NO_ERA.sub(if_gregorian, value) for value in values]
 
 
 def embargo_end(dates: list[str], stated: list[str]) -> str | None:

@@ -85,6 +85,23 @@ def test_the_date_of_publication_is_found_among_others(dates):
     assert (dc(date=dates).date, dc(date=dates).year) == ("2020-11", 2020)
 
 
+@pytest.mark.parametrize(
+    ("language", "dates", "date"),
+    [
+        ("ar", "1435", None), ("fa", "1398-05-12", None), ("ar", "12/05/1435", None), ("ar", "١٢٥٠", None),
+        ("ar", ["1435", "2014-03"], "2014-03"), ("ar", "1435/2014", "2014"), ("ar", "2014", "2014"),
+        ("ar", "1350 CE", "1350"), ("ar", "1350 م", "1350"), ("la", "1435", "1435"),
+    ],
+)  # fmt: skip
+def test_an_early_year_in_arabic_or_persian_is_not_taken_for_gregorian(language, dates, date):
+    description = dc(language=language, date=dates)
+    assert (description.date, description.year) == (date, date and int(date[:4]))
+
+
+def test_a_detected_language_also_casts_doubt_on_the_calendar():
+    assert dc(title="دور المكتبات الجامعية في دعم البحث العلمي في الجامعات العربية", date="1435").date is None
+
+
 def test_the_end_of_an_embargo_is_never_the_date():
     description = dc(date="info:eu-repo/date/embargoEnd/2031-01-01")
     assert (description.date, description.embargo_end) == (None, "2031-01-01")
