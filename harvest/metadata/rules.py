@@ -14,7 +14,7 @@ from harvest.metadata.elements import Element, text_of
 from harvest.metadata.fields import Fields, add
 from harvest.metadata.formats import read_fields
 from harvest.metadata.rights import rights_in
-from harvest.metadata.xpath import compile_xpath
+from harvest.metadata.xpath import TooCostly, compile_xpath, evaluate
 
 # Cleaning fills these from other raw fields too: oai_dc has no date of publication, only dates.
 CLEANED_AS = {
@@ -51,7 +51,10 @@ class RuleBook:
         for number, (rule, step) in enumerate(self._steps, 1):
             if not rule.match and _is_given_otherwise(rule.field, fields):
                 continue
-            values = step(root, fields.pop(rule.field, []))
+            try:
+                values = step(root, fields.pop(rule.field, []))
+            except TooCostly:  # to publish it without the rule might show what the rule replaces
+                return Dropped(f"Rule {number}: its XPath takes too many steps in this record")
             if values is None:
                 cause = f"matches “{rule.match}”" if rule.match else "is missing"
                 return Dropped(f"Rule {number}: {rule.field} {cause}")
@@ -89,7 +92,7 @@ def _step(rule: Rule) -> Callable[[Element, list[str]], list[str] | None]:
 
 def _selected(xpath: etree.XPath, root: Element) -> list[str]:
     try:
-        found = xpath(root)
+        found = evaluate(xpath, root)
     except etree.XPathEvalError:  # such as a function given the wrong kind of argument in this record
         return []
     values = (

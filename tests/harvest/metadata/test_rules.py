@@ -3,7 +3,7 @@ from lxml import etree
 
 from harvest.metadata.description import Dropped
 from harvest.metadata.rules import Rule, RuleBook
-from harvest.metadata.xpath import compile_xpath
+from harvest.metadata.xpath import PREFIXES, compile_xpath, evaluate
 from sp_portal.samples.provider import dublin_core
 
 
@@ -27,6 +27,40 @@ def test_an_xpath_never_reaches_another_record_of_the_page():
 def test_xpaths_can_map_an_unknown_format():
     root = etree.fromstring('<lom xmlns="urn:example"><name text="Tides"/></lom>')
     assert RuleBook([Rule("xpath", "title", "*[local-name()='name']/@text")])(root).title == "Tides"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "//*[count(//*[count(//*[count(//*) > 0]) > 0]) > 0]",
+        "*[../*[../*[../*[../*[../@none]]]]]",
+        "*/following::*/preceding::*",
+        "*[count(//*) = 0]",
+    ],
+)
+def test_a_costly_xpath_is_stopped_and_names_its_rule(expression):
+    result = apply(("xpath", "title", expression), subject=[f"Subject {number}" for number in range(1000)])
+    assert result == Dropped("Rule 1: its XPath takes too many steps in this record")
+
+
+def test_each_record_has_steps_of_its_own_in_proportion_to_its_size():
+    book = RuleBook([Rule("xpath", "subject", "//dc:creator[starts-with(., 'Ng')]")])
+    large = etree.fromstring(dublin_core(creator=["Ng, Ada", *["Li, Bo"] * 12_000]))
+    small = etree.fromstring(dublin_core(creator="Ng, Ada"))
+    assert [book(root).subjects for root in (large, small, large)] == [["Ng, Ada"]] * 3
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "dc:subject[last()]/text()", "(//dc:subject)[2]/text()", "dc:subject[. = 'a[1]//b::c']/text()",
+        "dc:subject[3]/preceding-sibling::*[position() < 2]/text()", "dc:title[1]/following-sibling::dc:*/text()",
+        "*[//dc:title and .//text()]/child :: text ( )", "string(*[count(self::*)*2 = 2][2])",
+    ],
+)  # fmt: skip
+def test_counting_steps_does_not_change_what_an_xpath_finds(expression):
+    root = etree.fromstring(dublin_core(title="Tides", subject=["Moon", "a[1]//b::c", "Sea"]))
+    assert evaluate(compile_xpath(expression), root) == root.xpath(expression, namespaces=PREFIXES) != []
 
 
 @pytest.mark.parametrize(
