@@ -1,28 +1,21 @@
-from collections.abc import Callable
-
-from django.contrib import admin
-from django.http import HttpResponse
 from django.urls import path
 
-from harvest.lazy import lazy_view
+from harvest.staff import staff_view
 
-
-def _staff(name: str) -> Callable[..., HttpResponse]:
-    return admin.site.admin_view(lazy_view(f"harvest.quality.views.{name}"))
-
+VIEWS = "harvest.quality.views"
 
 app_name = "quality"
 urlpatterns = [
-    path("", _staff("validations.overview"), name="overview"),
-    path("validate/", _staff("validations.start"), name="validate"),
-    path("reports/<int:pk>/", _staff("validations.report"), name="report"),
-    path("reports/<int:pk>/failures.csv", _staff("validations.download"), name="csv"),
-    path("values/", _staff("values.unmapped"), name="values"),
-    path("values/map/", _staff("values.save"), name="map"),
-    path("values/<int:pk>/undo/", _staff("values.undo"), name="unmap"),
-    path("rules/<slug:slug>/", _staff("rules.edit"), name="rules"),
-    path("rules/<slug:slug>/restore/", _staff("rules.restore"), name="restore"),
-    path("records/", _staff("records.find"), name="records"),
-    path("records/<slug:public_id>/", _staff("records.history"), name="record"),
-    path("records/<slug:public_id>/<slug:action>/", _staff("records.decide"), name="decide"),
+    path("", staff_view(f"{VIEWS}.validations.overview"), name="overview"),
+    path("validate/", staff_view(f"{VIEWS}.validations.start"), name="validate"),
+    path("reports/<int:pk>/", staff_view(f"{VIEWS}.validations.report"), name="report"),
+    path("reports/<int:pk>/failures.csv", staff_view(f"{VIEWS}.validations.download"), name="csv"),
+    path("values/", staff_view(f"{VIEWS}.values.unmapped"), name="values"),
+    path("values/map/", staff_view(f"{VIEWS}.values.save"), name="map"),
+    path("values/<int:pk>/undo/", staff_view(f"{VIEWS}.values.undo"), name="unmap"),
+    path("rules/<slug:slug>/", staff_view(f"{VIEWS}.rules.edit"), name="rules"),
+    path("rules/<slug:slug>/restore/", staff_view(f"{VIEWS}.rules.restore"), name="restore"),
+    path("records/", staff_view(f"{VIEWS}.records.find"), name="records"),
+    path("records/<slug:public_id>/", staff_view(f"{VIEWS}.records.history"), name="record"),
+    path("records/<slug:public_id>/<slug:action>/", staff_view(f"{VIEWS}.records.decide"), name="decide"),
 ]

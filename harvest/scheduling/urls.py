@@ -1,15 +1,14 @@
-from django.contrib import admin
 from django.urls import path
 
-from harvest.scheduling.dashboard import intervals, overview, repository, what_if
+from harvest.staff import staff_view
 
-staff_only = admin.site.admin_view
+VIEWS = "harvest.scheduling.dashboard"
 
 app_name = "dashboard"
 urlpatterns = [
-    path("", staff_only(overview.show), name="overview"),
-    path("intervals/", staff_only(intervals.show), name="intervals"),
-    path("repositories/<slug:slug>/", staff_only(repository.show), name="repository"),
-    path("what-if/", staff_only(what_if.show), name="what-if"),
-    path("what-if/adopt/", staff_only(what_if.adopt), name="adopt"),
+    path("", staff_view(f"{VIEWS}.overview.show"), name="overview"),
+    path("intervals/", staff_view(f"{VIEWS}.intervals.show"), name="intervals"),
+    path("repositories/<slug:slug>/", staff_view(f"{VIEWS}.repository.show"), name="repository"),
+    path("what-if/", staff_view(f"{VIEWS}.what_if.show"), name="what-if"),
+    path("what-if/adopt/", staff_view(f"{VIEWS}.what_if.adopt"), name="adopt"),
 ]

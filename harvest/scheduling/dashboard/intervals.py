@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from harvest.scheduling.core.hc import Guard
-from harvest.scheduling.dashboard import pages, words
+from harvest.scheduling.dashboard import charts, pages, words
 from harvest.scheduling.models import Adjustment, Clock, Options, Plan, Window
 
 ROWS_A_PAGE, SPARKLINE_WINDOWS, MOVERS_EACH_WAY = 50, 30, 5
@@ -99,10 +99,10 @@ def _movers(window: Window) -> dict[str, str]:
 
     def bars(label: object, colour: str, figure: str, test: Any) -> dict[str, Any]:
         points = [(getattr(step, figure), row) for row, step in enumerate(movers) if test(step)]
-        return pages.series(label, "bars", colour, points)
+        return charts.series(label, "bars", colour, points)
 
     return {
-        "shares_chart": pages.chart(
+        "shares_chart": charts.chart(
             "percent",
             "name",
             bars(_("Gained"), "main", "gain", lambda step: step.w > 1),
@@ -110,7 +110,7 @@ def _movers(window: Window) -> dict[str, str]:
             bars(_("Within noise"), "grey", "gain", lambda step: step.is_noise),
             names=names,
         ),
-        "intervals_chart": pages.chart(
+        "intervals_chart": charts.chart(
             "percent",
             "name",
             bars(_("Shorter"), "main", "ar", lambda step: step.ar <= 0 and not step.is_noise),

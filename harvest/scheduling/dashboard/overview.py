@@ -3,29 +3,23 @@
 from datetime import datetime, timedelta
 
 import django_filters
-from django.db.models import Case, Count, Min, OuterRef, Q, QuerySet, Subquery, TextChoices, Value, When
+from django.db.models import Count, Min
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from harvest.models import Job, LogHead, LogPosition, Removal, Worker
+from harvest.models import Job, LogHead, LogPosition, Worker
+from harvest.scheduling import plans
 from harvest.scheduling.core.rules import DAY, Rules
-from harvest.scheduling.dashboard import pages
+from harvest.scheduling.dashboard import charts, pages
+from harvest.scheduling.dashboard.problems import Problem, troubled_plans
 from harvest.scheduling.models import Clock, Options, Plan, Window
 
-OVERDUE_AFTER, STUCK_AFTER, STOPPED_AFTER = timedelta(minutes=15), timedelta(hours=1), timedelta(minutes=5)
+STOPPED_AFTER = timedelta(minutes=5)
 ROWS_SHOWN, WINDOWS_SHOWN = 25, 60
 MOST_READ = 300
-
-
-class Problem(TextChoices):
-    FAILING = "failing", _("failing")
-    HELD = "held", _("removal held")
-    STUCK = "stuck", _("stuck")
-    OVERDUE = "overdue", _("overdue")
-    QUIET = "quiet", _("suspiciously quiet")
 
 
 class ProblemFilters(pages.PlanFilters):
@@ -35,7 +29,7 @@ class ProblemFilters(pages.PlanFilters):
 @pages.for_operators
 def show(request: HttpRequest) -> HttpResponseBase:
     now, options = timezone.now(), Options.current()
-    filters = ProblemFilters(request.GET, _troubled(now))
+    filters = ProblemFilters(request.GET, troubled_plans(now))
     if pages.wants_csv(request):
         columns = ["repository__slug", "repository__name", "problem", "repository__failures", "failure"]
         columns += ["harvested_at", "changed_at", "due_at"]
@@ -69,17 +63,17 @@ def show(request: HttpRequest) -> HttpResponseBase:
         open_jobs=dict(Job.objects.open().order_by().values_list("status").annotate(Count("pk"))),
         jobs=Job.objects.open().select_related("repository").order_by("-status", "not_before")[:10],
         workers=Worker.objects.alive().annotate(at_work=Count("jobs")).order_by("role", "started_at"),
-        harvests_chart=pages.chart(
+        harvests_chart=charts.chart(
             "time",
             "number",
-            pages.series(_("Harvests a day"), "area", "main", _harvests_a_day(windows)),
-            pages.series(_("Budget"), "dashed", "warm", [(w.ended_at, w.budget) for w in windows if w.budget]),
+            charts.series(_("Harvests a day"), "area", "main", _harvests_a_day(windows)),
+            charts.series(_("Budget"), "dashed", "warm", [(w.ended_at, w.budget) for w in windows if w.budget]),
         ),
-        visits_chart=pages.chart(
+        visits_chart=charts.chart(
             "time",
             "number",
-            pages.series(_("Visits"), "area", "green", [(w.ended_at, w.visits) for w in windows]),
-            pages.series(
+            charts.series(_("Visits"), "area", "green", [(w.ended_at, w.visits) for w in windows]),
+            charts.series(
                 _("Merged into the next"), "dots", "grey", [(w.ended_at, w.visits) for w in windows if w.is_merged]
             ),
         ),
@@ -88,8 +82,6 @@ def show(request: HttpRequest) -> HttpResponseBase:
 
 def estimated_lag(rules: Rules, now: datetime) -> float | None:
     """The lag that a reader can expect now, over the most read repositories."""
-    from harvest.scheduling import plans
-
     standings = plans.load(Plan.objects.active().filter(harvests__gt=0).order_by("-demand", "pk")[:MOST_READ])
     weights = [standing.demand or 1e-9 for standing in standings]
     lags = [standing.rhythm.expected_lag(standing.u, rules.burst_gap, now.timestamp()) for standing in standings]
@@ -117,30 +109,3 @@ def _harvests_a_day(windows: list[Window]) -> list[tuple[datetime, float]]:
         days = max(last.ended_at - recent[0].started_at, timedelta(minutes=1)) / timedelta(days=1)
         rates.append((last.ended_at, sum(window.harvests for window in recent) / days))
     return rates
-
-
-def _troubled(now: datetime) -> QuerySet[Plan]:
-    """Active repositories that have a problem, each with its gravest."""
-    abandoned = Q(status=Job.Status.ONGOING) & ~Q(worker__in=Worker.objects.alive())
-    # Each slice of about a minute moves `not_before` on, so this job hangs, or no worker takes it.
-    stalled = Q(not_before__lt=now - STUCK_AFTER)
-    open_jobs = Job.objects.open().exclude(repository=None)
-    held = Removal.objects.filter(status=Removal.Status.HELD)
-    tests = {
-        Problem.FAILING: Q(repository__failures__gt=0),
-        Problem.HELD: Q(pk__in=held.values("store__repository")),
-        Problem.STUCK: Q(pk__in=open_jobs.filter(abandoned | stalled).values("repository")),
-        Problem.OVERDUE: Q(due_at__lt=now - OVERDUE_AFTER) & ~Q(pk__in=open_jobs.harvests().values("repository")),
-        Problem.QUIET: Q(is_quiet=True),
-    }
-    failed = Job.objects.harvests().filter(repository=OuterRef("pk"), outcome=Job.Outcome.INCOMPLETE)
-    return (
-        Plan.objects.active()
-        .annotate(
-            problem=Case(*(When(test, then=Value(problem.value)) for problem, test in tests.items())),
-            gravity=Case(*(When(test, then=rank) for rank, test in enumerate(tests.values()))),
-            failure=Case(When(tests[Problem.FAILING], then=Subquery(failed.values("problem")[:1]))),
-        )
-        .filter(problem__isnull=False)
-        .order_by("gravity", "-demand", "pk")
-    )

@@ -14,7 +14,8 @@ from django.utils.translation import gettext_lazy as _
 
 from access_log.visits import uncollected
 from harvest.models import Job
-from harvest.scheduling.dashboard import pages, words
+from harvest.scheduling import plans
+from harvest.scheduling.dashboard import charts, pages, reasons, words
 from harvest.scheduling.models import Adjustment, Options, Plan
 
 ROWS_A_PAGE, WINDOWS_DRAWN, MOST_MARKS = 15, 60, 1000
@@ -31,8 +32,6 @@ class WindowFilters(pages.Filters):
 
 @pages.for_operators
 def show(request: HttpRequest, slug: str) -> HttpResponseBase:
-    from harvest.scheduling import plans
-
     plan = get_object_or_404(Plan.objects.select_related("repository"), repository__slug=slug)
     history = plan.repository.adjustments.select_related("window").order_by("-window_id")
     filters = WindowFilters(request.GET, history)
@@ -63,11 +62,11 @@ def show(request: HttpRequest, slug: str) -> HttpResponseBase:
         options=options,
         filters=filters,
         last=last,
-        before=before if last and before and abs(last.u / before.u - 1) > words.NOTICEABLE else None,
-        reason=words.reason(last) if last else [],
+        before=before if last and before and abs(last.u / before.u - 1) > reasons.NOTICEABLE else None,
+        reason=reasons.reason(last) if last else [],
         turn=turn if turn != last else None,
-        turn_reason=words.reason(turn) if turn else [],
-        in_force=words.in_force(plan, options, last, demand, has_habit=rhythm.profile(gap) is not None),
+        turn_reason=reasons.reason(turn) if turn else [],
+        in_force=reasons.in_force(plan, options, last, demand, has_habit=rhythm.profile(gap) is not None),
         visits=plan.new_visits + uncollected(plan.pk),
         page=Paginator(steps, ROWS_A_PAGE).get_page(request.GET.get("page")),
         **(_charts(plan, drawn[::-1], end, rhythm.updates(gap).tolist()) if drawn else {}),
@@ -85,23 +84,23 @@ def _charts(plan: Plan, steps: list[Adjustment], end: datetime, updates: list[fl
 
     is_overridden = any(abs(step.interval - step.c) > 1 for step in steps)
     return {
-        "periods_chart": pages.chart(
+        "periods_chart": charts.chart(
             "time",
             "period",
-            pages.series(_("C, interval"), "line", "main", over_time("c")),
-            pages.series(_("H, first adjustment"), "thin", "violet", over_time("h")),
-            pages.series(_("U, update period"), "dashed", "grey", over_time("u")),
-            pages.series(_("In force"), "line", "green", over_time("interval") if is_overridden else []),
-            pages.series(
+            charts.series(_("C, interval"), "line", "main", over_time("c")),
+            charts.series(_("H, first adjustment"), "thin", "violet", over_time("h")),
+            charts.series(_("U, update period"), "dashed", "grey", over_time("u")),
+            charts.series(_("In force"), "line", "green", over_time("interval") if is_overridden else []),
+            charts.series(
                 _("Harvests"),
                 "marks",
                 "main",
                 [(t, 1) for t in harvests.values_list("finished_at", flat=True)[:MOST_MARKS]],
             ),
-            pages.series(_("Changes"), "marks", "warm", [(time, 0) for time in changes[-MOST_MARKS:]]),
+            charts.series(_("Changes"), "marks", "warm", [(time, 0) for time in changes[-MOST_MARKS:]]),
             span=span,
         ),
-        "demand_chart": pages.chart(
-            "time", "percent", pages.series(_("E, share of visits"), "area", "green", over_time("e")), span=span
+        "demand_chart": charts.chart(
+            "time", "percent", charts.series(_("E, share of visits"), "area", "green", over_time("e")), span=span
         ),
     }

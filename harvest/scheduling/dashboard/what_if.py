@@ -15,7 +15,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from harvest.audit import log_change
-from harvest.scheduling.dashboard import pages
+from harvest.scheduling.comparison import compare
+from harvest.scheduling.dashboard import charts, pages
 from harvest.scheduling.models import Options, Window
 
 COLOURS = {"hc": "main", "fixed": "warm", "freshness": "green"}
@@ -34,8 +35,6 @@ class AdoptionForm(forms.ModelForm):
 
 @pages.for_operators
 def show(request: HttpRequest) -> HttpResponseBase:
-    from harvest.scheduling.comparison import compare
-
     options, form = Options.current(), BudgetForm(request.GET)
     comparison = None
     if form.is_valid():
@@ -51,7 +50,7 @@ def show(request: HttpRequest) -> HttpResponseBase:
 
     def against_spending(measure: str, unit: str) -> str:
         curves = [
-            pages.series(
+            charts.series(
                 policy.label,
                 "curve",
                 COLOURS[policy],
@@ -59,7 +58,7 @@ def show(request: HttpRequest) -> HttpResponseBase:
             )
             for policy in Options.Policy
         ]
-        return pages.chart("number", unit, *curves, xTitle=gettext("Harvests a day"))
+        return charts.chart("number", unit, *curves, xTitle=gettext("Harvests a day"))
 
     return pages.render(
         request,
