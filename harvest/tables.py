@@ -71,3 +71,11 @@ def csv_lines(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[
     writer = csv.writer(Echo())
     for row in chain([header], rows):
         yield writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+
+
+def save_lines(path: Path, lines: Iterable[str]) -> None:
+    try:
+        with open(path, "w", encoding="utf-8", newline="") as file:
+            file.writelines(lines)
+    except OSError as error:
+        raise TableError(f"{path} cannot be written: {error.strerror}.") from None

@@ -52,8 +52,7 @@ class SearchForm(forms.Form):
 
     def clean_collection(self) -> str:
         slugs = list(dict.fromkeys(filter(None, self.cleaned_data["collection"].split(","))))
-        if len(slugs) > MAX_FILTERS:
-            raise ValidationError(_("Please choose at most %(limit)s filters."), params={"limit": MAX_FILTERS})
+        _refuse_too_many(len(slugs))
         if slugs and Collection.objects.filter(slug__in=slugs).count() < len(slugs):
             raise ValidationError(_("There is no such collection."))
         return ",".join(slugs)
@@ -70,8 +69,7 @@ class SearchForm(forms.Form):
                 _("Only the first %(limit)s results can be paged through. Please narrow the search or sort it."),
                 params={"limit": f"{MAX_DEPTH:,}"},
             )
-        if sum(len(data.get(name, ())) for name in FACETS) > MAX_FILTERS:
-            raise ValidationError(_("Please choose at most %(limit)s filters."), params={"limit": MAX_FILTERS})
+        _refuse_too_many(sum(len(data.get(name, ())) for name in FACETS))
 
     def state(self) -> SearchState:
         data = self.cleaned_data
@@ -124,6 +122,11 @@ class AdvancedForm(forms.Form):
         ]
         others = {name: data.get(name) for name in ("year_from", "year_to", *BASIC_FACETS)}
         return {name: value for name, value in {"q": " ".join(filter(None, parts)), **others}.items() if value}
+
+
+def _refuse_too_many(filters: int) -> None:
+    if filters > MAX_FILTERS:
+        raise ValidationError(_("Please choose at most %(limit)s filters."), params={"limit": MAX_FILTERS})
 
 
 def _terms(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 
 from harvest.metadata.guidelines.checks import WEIGHTS, Check, Tally
 from harvest.metadata.guidelines.records import RECORD_CHECKS
+from harvest.paging import pages
 from harvest.quality.endpoint import ENDPOINT_CHECKS
 from harvest.quality.models import Validation
 from harvest.tables import csv_lines
@@ -28,18 +29,11 @@ class Result:
     def tally(self) -> Tally:
         return Tally(self.check.level, self.checked, self.failed)
 
-    @property
-    def percent_failed(self) -> float:
-        return 100 * self.failed / self.checked
-
     def failures(self) -> Iterator[tuple[str, str]]:
         """Each record's OAI identifier and the value at fault."""
-        batches = self.validation.findings.filter(check_name=self.check.name).order_by("pk")
-        after = 0
-        while some := list(batches.filter(pk__gt=after)[:10]):
-            for batch in some:
+        for page in pages(self.validation.findings.filter(check_name=self.check.name), 10):
+            for batch in page:
                 yield from batch.read().items()
-            after = some[-1].pk
 
     def samples(self) -> list[tuple[str, str]]:
         return list(islice(self.failures(), SAMPLES))

@@ -18,8 +18,9 @@ from harvest.oai.client import Client
 from harvest.oai.failures import BrokenReply, Failure, Interrupted, ProtocolError
 from harvest.oai.transport import Limits
 from harvest.oai.xml import parse_element
-from harvest.quality.endpoint import ENDPOINT_CHECKS, Probe
+from harvest.quality.endpoint import ENDPOINT_CHECKS
 from harvest.quality.models import Findings, Validation
+from harvest.quality.probing import Probe
 from harvest.quality.reports import results_of
 
 LIMITS = Limits(silence_seconds=60, reply_seconds=120)

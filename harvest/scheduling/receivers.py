@@ -12,7 +12,7 @@ from harvest.signals import job_finished
 
 @receiver(job_finished)
 def note_harvest(job: Job, **kwargs: Any) -> None:
-    if job.kind in (Job.HARVEST, Job.SWEEP):
+    if job.is_harvest:
         FinishedHarvest.objects.get_or_create(job=job)
 
 

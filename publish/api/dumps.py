@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from harvest.export import record_json
 from harvest.jobs.locks import Lock
+from harvest.paging import pages
 from harvest.tables import csv_lines
 from publish.api import shapes
+from publish.api.filters import chosen_records
 from publish.api.limits import take_dump_slot
 from publish.api.replies import ApiError
-from publish.api.views import chosen_records
 from publish.fields import PUBLIC_FIELDS
 
 BATCH = 500
@@ -63,15 +63,8 @@ def _dump(request: HttpRequest, extension: str, lines: Callable[[Records], Itera
         raise ApiError(429, message, headers={"Retry-After": "30"})
     if socket := request.META.get("gunicorn.socket"):
         socket.settimeout(STALL_SECONDS)
-    return StreamingHttpResponse(_Gzip(lines(_read(records)), slot), headers=headers)
-
-
-def _read(records: QuerySet[Any]) -> Iterator[dict[str, Any]]:
-    """A query for each batch: one long read would hold back the database's clean-up, and miss take-downs."""
-    after = 0
-    while batch := list(records.filter(place__gt=after).order_by("place")[:BATCH]):
-        yield from map(record_json, batch)
-        after = batch[-1].id
+    found = (record_json(record) for page in pages(records, BATCH, "place") for record in page)
+    return StreamingHttpResponse(_Gzip(lines(found), slot), headers=headers)
 
 
 class _Gzip:

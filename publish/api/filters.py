@@ -1,14 +1,17 @@
 """The parameters of lists, and reading a list by cursor."""
 
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import django_filters
 from django import forms
 from django.db.models import F, Model, QuerySet
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from harvest.export import with_works
 from harvest.models import Record, Repository
+from harvest.oai.datestamps import parse_datestamp
+from publish.api.replies import valid
 from search.models import Collection
 
 Item = TypeVar("Item", bound=Model)
@@ -36,11 +39,9 @@ class MomentField(forms.CharField):
     def to_python(self, value: Any) -> Any:
         if not (text := super().to_python(value)):
             return None
-        try:
-            moment = datetime.fromisoformat(text)
-        except ValueError:
-            raise forms.ValidationError(_("Give a date or time in ISO 8601, such as 2026-01-31T12:00:00Z.")) from None
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        if moment := parse_datestamp(text):
+            return moment
+        raise forms.ValidationError(_("Give a date or time in ISO 8601, such as 2026-01-31T12:00:00Z."))
 
 
 class ChangesForm(PageForm):
@@ -70,3 +71,11 @@ class RecordFilter(django_filters.FilterSet):
         members = records.filter(memberships__collection=collection, memberships__is_current=True)
         # The same number as the id, but SQLite would sort the whole collection to order it by that.
         return members.annotate(place=F("memberships__record_id"))
+
+
+def chosen_records(request: HttpRequest) -> QuerySet[Any]:
+    """The live records of the request's repository and collection. Read them by `place`, which is their id."""
+    live = with_works(Record.objects.live()).annotate(place=F("id")).prefetch_related("repository")
+    chosen = RecordFilter(request.GET, live)
+    valid(chosen.form)
+    return chosen.qs

@@ -1,10 +1,12 @@
-"""JSON replies, and the one shape of an error."""
+"""JSON replies, their links, and the one shape of an error."""
 
 from typing import Any, TypeVar, cast
 
 import msgspec
 from django.forms import BaseForm, MultipleHiddenInput
-from django.http import HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
+
+from search.views.base import site_url
 
 Form = TypeVar("Form", bound=BaseForm)
 CODES = {
@@ -54,3 +56,11 @@ def valid(form: Form) -> Form:
         problems.pop("__all__", None)
         raise ApiError(400, message, parameters=problems)
     return form
+
+
+def link(request: HttpRequest, **changes: int) -> str:
+    """This request's URL with other values for some parameters."""
+    query = request.GET.copy()
+    for name, value in changes.items():
+        query[name] = str(value)
+    return f"{site_url(request)}{request.path}?{query.urlencode()}"

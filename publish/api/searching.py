@@ -7,8 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from access_log.middleware import served
 from harvest.export import record_json
 from publish.api import shapes
-from publish.api.replies import ApiError, refusal, reply, valid
-from publish.api.views import link
+from publish.api.replies import ApiError, link, refusal, reply, valid
 from search import service
 from search.forms import SearchForm
 from search.state import DEFAULT_SIZE, MAX_DEPTH

@@ -1,37 +1,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, Model, QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from access_log.middleware import served
 from harvest.export import record_json, with_works
 from harvest.models import LogHead, Record, Repository
 from publish.api import shapes
-from publish.api.filters import ChangesForm, Item, PageForm, RecordFilter
-from publish.api.replies import ApiError, refusal, reply, valid
+from publish.api.filters import ChangesForm, Item, PageForm, chosen_records
+from publish.api.replies import ApiError, link, refusal, reply, valid
 from publish.oai.rows import first_change
 from publish.oai.text import stamp
 from search.links.finding import links_json, links_of
 from search.models import Collection
-from search.views.base import site_url
 from search.works.copies import copies_of
-
-
-def link(request: HttpRequest, **changes: int) -> str:
-    """This request's URL with other values for some parameters."""
-    query = request.GET.copy()
-    for name, value in changes.items():
-        query[name] = str(value)
-    return f"{site_url(request)}{request.path}?{query.urlencode()}"
-
-
-def chosen_records(request: HttpRequest) -> QuerySet[Any]:
-    """The live records of the request's repository and collection. Read them by `place`, which is their id."""
-    live = with_works(Record.objects.live()).annotate(place=F("id")).prefetch_related("repository")
-    chosen = RecordFilter(request.GET, live)
-    valid(chosen.form)
-    return chosen.qs
 
 
 def records(request: HttpRequest) -> HttpResponse:

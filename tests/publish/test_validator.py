@@ -7,7 +7,8 @@ from harvest.metadata.guidelines import PROFILES
 from harvest.metadata.guidelines.checks import ERROR
 from harvest.metadata.guidelines.records import check_record
 from harvest.models import Repository
-from harvest.quality.endpoint import ENDPOINT_CHECKS, Probe
+from harvest.quality.endpoint import ENDPOINT_CHECKS
+from harvest.quality.probing import Probe
 from publish.oai import lists
 from sp_portal.samples.provider import dublin_core
 from tests.factories import delete_record, make_record, store_xml

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from harvest.jobs.runner import run_until_closed
+from harvest.management.choosing import repositories_named
 from harvest.models import Job, Repository
 from harvest.quality.requests import request_reclean
 
@@ -15,9 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("slugs", nargs="*", metavar="SLUG", help="default: every repository")
 
     def handle(self, slugs: list[str], **options: Any) -> None:
-        repositories = Repository.objects.filter(slug__in=slugs) if slugs else Repository.objects.all()
-        if unknown := set(slugs) - {repository.slug for repository in repositories}:
-            raise CommandError(f"No repository has the slug “{min(unknown)}”.")
+        repositories = repositories_named(slugs) if slugs else Repository.objects.all()
         jobs = run_until_closed([request_reclean(repository) for repository in repositories])
         for job in jobs:
             assert job.repository

@@ -9,6 +9,7 @@ from harvest.metadata.guidelines.checks import ERROR
 from harvest.quality.forms import ValidationForm
 from harvest.quality.models import Validation
 from harvest.quality.reports import Result, report_csv, results_of
+from harvest.tables import TableError, save_lines
 
 
 class Command(BaseCommand):
@@ -41,10 +42,9 @@ class Command(BaseCommand):
         results = self._report(validation)
         if path := options["csv"]:
             try:
-                with path.open("w", encoding="utf-8", newline="") as file:
-                    file.writelines(report_csv(validation))
-            except OSError as error:
-                raise CommandError(f"{path} cannot be written: {error.strerror}.", returncode=2) from None
+                save_lines(path, report_csv(validation))
+            except TableError as error:
+                raise CommandError(error, returncode=2) from None
         if errors := sum(bool(result.failed) and result.check.level == ERROR for result in results):
             raise CommandError(f"Mandatory rules that are not met: {errors}.")
 

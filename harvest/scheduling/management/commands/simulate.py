@@ -10,7 +10,7 @@ from harvest.scheduling import histories, plans
 from harvest.scheduling.core.rules import HOUR, Rules
 from harvest.scheduling.core.simulation import History, Outcome, simulate
 from harvest.scheduling.models import Options, Plan, Window
-from harvest.tables import TableError, csv_lines
+from harvest.tables import TableError, csv_lines, save_lines
 
 
 class Command(BaseCommand):
@@ -70,7 +70,6 @@ class Command(BaseCommand):
         )
         rows = ((name, format_datestamp(plans.moment(time))) for time, name in harvests)
         try:
-            with open(path, "w", encoding="utf-8", newline="") as file:
-                file.writelines(csv_lines(["repository", "time"], rows))
-        except OSError as error:
-            raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
+            save_lines(path, csv_lines(["repository", "time"], rows))
+        except TableError as error:
+            raise CommandError(error) from None
