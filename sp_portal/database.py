@@ -31,18 +31,33 @@ def migration_lock() -> FileLock:
     return FileLock(settings.HOME / "migrate.lock")
 
 
-def moved_mark() -> Path:
-    return settings.HOME / "moved-to-postgresql"
+def sqlite_file() -> Path:
+    return settings.HOME / "portal.sqlite3"
+
+
+def postgresql_mark() -> Path:
+    return settings.HOME / "uses-postgresql"
+
+
+def mark_as_postgresql() -> None:
+    postgresql_mark().write_text("This portal's data is in PostgreSQL. Delete this file to use SQLite here.\n")
+
+
+def keep_to_one_database() -> None:
+    """A command that lacks DATABASE_URL would start an empty portal in this folder, and replace the real index."""
+    if connection.vendor == "sqlite" and postgresql_mark().exists():
+        raise ImproperlyConfigured(
+            f"this installation's data is in PostgreSQL. Set DATABASE_URL, or delete {postgresql_mark()} to use SQLite."
+        )
+    if connection.vendor == "postgresql" and not (sqlite_file().exists() or postgresql_mark().exists()):
+        connection.ensure_connection()  # a mistyped URL settles nothing
+        mark_as_postgresql()
 
 
 def prepare() -> None:
     # Even the look is under the lock: two first connections race to switch SQLite to WAL.
     with migration_lock():
-        if connection.vendor == "sqlite" and moved_mark().exists():
-            raise ImproperlyConfigured(
-                f"this installation has moved to PostgreSQL. Set DATABASE_URL, or delete {moved_mark()} "
-                "to go back to the data as it was before the move."
-            )
+        keep_to_one_database()
         keep_private()
         if _is_behind():
             _upgrade(is_new=not connection.introspection.table_names())

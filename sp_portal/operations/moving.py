@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from django.conf import settings
 from django.db import connection
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.utils import ConnectionHandler
 
-from sp_portal.database import applied_migrations, moved_mark
+from sp_portal.database import applied_migrations, mark_as_postgresql, sqlite_file
 from sp_portal.operations.archive import Refused
 from sp_portal.operations.loading import alone, holds_data, loaded, refuse_company
 from sp_portal.operations.tables import Table, Tally
@@ -35,10 +34,6 @@ class SQLiteSource:
         self.database.close()
 
 
-def sqlite_file() -> Path:
-    return settings.HOME / "portal.sqlite3"
-
-
 def move() -> dict[str, Tally]:
     if connection.vendor != "postgresql":
         raise Refused("set DATABASE_URL to the empty PostgreSQL database that is to take the data.")
@@ -51,5 +46,5 @@ def move() -> dict[str, Tally]:
         with closing(SQLiteSource(sqlite_file())) as source:
             with loaded(source):
                 pass
-            moved_mark().write_text("The data is now in PostgreSQL. Delete this file to go back to SQLite.\n")
+            mark_as_postgresql()
             return source.tallies

@@ -20,7 +20,7 @@ from harvest.records import HIDDEN, LIVE, UPDATED
 from publish.models import Identity
 from search.index import status
 from search.index.engine import EngineError
-from sp_portal.database import keep_private, refuse_unknown
+from sp_portal.database import keep_private, keep_to_one_database, refuse_unknown
 from sp_portal.models import Host
 from sp_portal.operations.archive import SUFFIX, Backup, Refused, new_name, own_folder, write_backup
 from sp_portal.operations.loading import alone, holds_data, loaded, refuse_company
@@ -38,6 +38,7 @@ def restore(backup: Backup, replace: bool, say: Say) -> int:
     """Returns the number of rows."""
     refuse_unknown(backup.migrations, str(backup.path))
     with alone():
+        keep_to_one_database()
         replaced = _make_room(replace, say)
         keep_private()
         with loaded(backup) as rows:

@@ -69,7 +69,7 @@ def test_an_installation_moves_to_postgresql_and_goes_on_harvesting(portal, serv
     portal.run("harvest", "test")  # which needs the sequences of jobs and originals
     assert titles(portal) == source.offered
     portal.run("doctor", "--no-repair")
-    assert "has moved to PostgreSQL" in before.run("export_records", check=False).stderr
+    assert "is in PostgreSQL" in before.run("export_records", check=False).stderr
     assert "holds a portal already" in portal.run("move_to_postgresql", check=False).stderr
 
 
@@ -121,3 +121,18 @@ def test_the_deployment_check_is_clean_once_an_https_address_is_set(portal):
     portal.environment["SP_PORTAL_URL"] = "https://search.example.org"
 
     assert "no issues" in portal.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+@needs_postgresql
+def test_a_command_that_lacks_database_url_leaves_the_data_folder_alone(portal, server, tmp_path):
+    Source(server).fill(3)
+    portal.run("add_repository", server.url, "--slug", "test")
+    portal.run("harvest", "test")
+    portal.run("backup", file := str(tmp_path / "file"))
+    forgetful = Installation(portal.home)
+    del forgetful.environment["DATABASE_URL"]
+
+    for command in ["doctor"], ["restore", file]:
+        assert "Set DATABASE_URL" in forgetful.run(*command, check=False).stderr
+
+    portal.run("doctor", "--no-repair")

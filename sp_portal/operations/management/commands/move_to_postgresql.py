@@ -1,7 +1,8 @@
 from typing import Any
 
+from sp_portal.database import sqlite_file
 from sp_portal.operations.management.base import OperatorCommand
-from sp_portal.operations.moving import move, sqlite_file
+from sp_portal.operations.moving import move
 
 
 class Command(OperatorCommand):
