@@ -8,6 +8,7 @@ import urllib3
 from benchmarks.timing import Latency, seconds_of
 
 QUERIES = 500
+WARM_UP = 100
 Ask = Callable[[str], object]
 
 
@@ -34,13 +35,14 @@ def getter(url: str, headers: dict[str, str] | None = None) -> Callable[..., byt
 
 
 def side_by_side(ways: dict[str, Ask], peer: Ask) -> dict[str, tuple[Latency, Latency]]:
-    """Each way gets queries that no cache has seen, and the peer gets the same ones, in turn with it."""
+    """Each way gets queries of its own, each once, and the peer gets the same ones, in turn with it."""
     for q in queries(0, 4 * QUERIES):  # Java compiles its hot code only after thousands of calls
         peer(q)
     results = {}
     for seed, (name, ask) in enumerate(ways.items(), 1):
-        for q in queries(0)[:100]:
+        asked = list(dict.fromkeys(q.lower() for q in queries(seed, QUERIES + WARM_UP)))
+        for q in asked[-WARM_UP:]:
             ask(q)
-        ours, theirs = zip(*((seconds_of(ask, q), seconds_of(peer, q)) for q in queries(seed)), strict=True)
+        ours, theirs = zip(*((seconds_of(ask, q), seconds_of(peer, q)) for q in asked[:-WARM_UP]), strict=True)
         results[name] = Latency.of(list(ours)), Latency.of(list(theirs))
     return results

@@ -45,8 +45,8 @@ def main() -> None:
         shutil.copytree(options.home, home, symlinks=True, dirs_exist_ok=True)
         os.environ["SP_PORTAL_API_RATE"] = str(10**9)
         if database_url:
-            time_command("move_to_postgresql", database_url)
             os.environ["DATABASE_URL"] = database_url
+            time_command("move_to_postgresql")
         django.setup()
         with serving() as (url, pid):
             if "pages" in parts:
@@ -67,12 +67,7 @@ def time_pages(url: str) -> None:
     search = None
     for get, asked in (getter(url), pages.public_pages()), (staff, pages.staff_pages()):
         for name, (first, *paths) in asked.items():
-            try:
-                cold = seconds_of(get, first)
-            except AssertionError as refusal:
-                print(f"{name:52} {refusal}")
-                continue
-            times = latency(get, paths)
+            cold, times = seconds_of(get, first), latency(get, paths)
             search = search or times
             print(f"{name:52} {times}  {times.p95 / search.p95:5.1f} searches; first {1000 * cold:.0f} ms", flush=True)
 

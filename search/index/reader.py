@@ -1,14 +1,19 @@
 """Searching the generation that serves. `Snapshot` is all that the portal's pages ask of an engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple, TypeVar
 
 from django.utils.translation import gettext as _
 
 from search.fields import FACETS
 from search.index.engine import EngineError, engine
 from search.query.tree import EVERYTHING, Node, Value, Word, all_of
+
+ANSWERS_REMEMBERED = 128
+
+T = TypeVar("T")
 
 
 class IndexUnavailable(EngineError):
@@ -33,10 +38,15 @@ class Snapshot(ABC):
 
     def __init__(self, position: int) -> None:
         self.position = position
-        self._overall: dict[tuple[str, int | None], list[Count]] = {}
+        self._answers: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def hits(self, node: Node, size: int, offset: int = 0, sort: str = "relevance") -> Hits:
+        if node == EVERYTHING:  # a pass over the whole index, and what every front page asks
+            return self._remembered(self._hits, node, size, offset, sort)
+        return self._hits(node, size, offset, sort)
 
     @abstractmethod
-    def hits(self, node: Node, size: int, offset: int = 0, sort: str = "relevance") -> Hits: ...
+    def _hits(self, node: Node, size: int, offset: int, sort: str) -> Hits: ...
 
     @abstractmethod
     def forms(self, word: Word) -> set[str]:
@@ -55,20 +65,28 @@ class Snapshot(ABC):
 
     def facets(self, node: Node, names: Iterable[str], size: int | None = None) -> dict[str, list[Count]]:
         """The commonest values of each facet among the matches, with exact counts."""
-        if node != EVERYTHING:
-            return self._commonest(node, names, size)
-        # The costliest counts are also those most asked for.
-        if missing := [name for name in names if (name, size) not in self._overall]:
-            self._overall |= {(name, size): counts for name, counts in self._commonest(node, missing, size).items()}
-        return {name: self._overall[name, size] for name in names}
+        return dict(self._remembered(self._commonest, node, tuple(names), size))
 
     def values(self, node: Node, name: str, start: str, size: int) -> list[Count]:
         """Like `facets`, for the values that begin in one way."""
         holders = [Value(FACETS[name].field, (start,), is_prefix=True)] if start else []
-        return self._commonest(all_of([node, *holders]), [name], size, start)[name]
+        return self._remembered(self._commonest, all_of([node, *holders]), (name,), size, start)[name]
 
     def arrivals(self, node: Node, steps: int) -> list[Count]:
         """The matches in about so many ranges of ids: each range's last id, and how many it holds."""
+        return self._remembered(self._arrivals, node, steps)
+
+    def _remembered(self, ask: Callable[..., T], *arguments: Hashable) -> T:
+        """The next page of a search has the same counts. Not `lru_cache`, which would keep old commits open."""
+        key = ask.__name__, arguments
+        if (answer := self._answers.pop(key, None)) is None:
+            answer = ask(*arguments)
+        self._answers[key] = answer
+        if len(self._answers) > ANSWERS_REMEMBERED:
+            self._answers.popitem(last=False)
+        return answer
+
+    def _arrivals(self, node: Node, steps: int) -> list[Count]:
         ends = [self.hits(node, 1, sort=sort).ids for sort in ("id", "added")]
         if not all(ends):
             return []

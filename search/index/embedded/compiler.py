@@ -5,6 +5,7 @@ its stem, and each is weighted as if all had one document frequency: else a rare
 """
 
 import math
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -47,6 +48,7 @@ class Compiler:
         # A portal without full text does not pay for asking it.
         self.fields = [name for name in TEXT_FIELDS if name in USUAL_FIELDS or searcher.doc_freq("has", name)]
         self._known: dict[Word, list[Form]] = {}
+        self._looking_up = threading.Lock()
 
     def __call__(self, node: Node) -> Query:
         match node:
@@ -89,10 +91,11 @@ class Compiler:
 
     def forms(self, word: Word) -> list[Form]:
         # Not `lru_cache`: its reference cycle would keep an old commit's files on disk until a full collection.
-        if (forms := self._known.get(word)) is None:
-            if len(self._known) > WORDS_REMEMBERED:
-                self._known = {}
-            forms = self._known[word] = self._forms(word)
+        with self._looking_up:  # ranking and counting ask for the same words at the same moment
+            if (forms := self._known.get(word)) is None:
+                if len(self._known) > WORDS_REMEMBERED:
+                    self._known = {}
+                forms = self._known[word] = self._forms(word)
         return forms
 
     def frequency(self, node: Node) -> int:

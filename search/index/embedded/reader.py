@@ -32,7 +32,7 @@ class Commit(Snapshot):
         self._searcher = index.searcher()
         self._compile = Compiler(index.schema, self._searcher)
 
-    def hits(self, node: Node, size: int, offset: int = 0, sort: str = "relevance") -> Hits:
+    def _hits(self, node: Node, size: int, offset: int, sort: str) -> Hits:
         order = SORTS[sort]
         with _reported():
             found = self._searcher.search(

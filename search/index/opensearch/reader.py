@@ -39,7 +39,7 @@ logger = logging.getLogger(__name__)
 class Refreshed(Snapshot):
     """OpenSearch may be ahead of `position`, and never behind it."""
 
-    def hits(self, node: Node, size: int, offset: int = 0, sort: str = "relevance") -> Hits:
+    def _hits(self, node: Node, size: int, offset: int, sort: str) -> Hits:
         order = SORTS[sort]
         # The id breaks ties, so that pages never overlap.
         keys = {"id": "asc"} | {order.field or "_score": "desc" if order.descending else "asc"}
