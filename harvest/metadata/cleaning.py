@@ -116,7 +116,10 @@ def _dates(fields: Fields, description: Description) -> None:
 
 
 def _doubt_calendar(fields: Fields, description: Description) -> None:
-    if dates.HIJRI_LANGUAGES.intersection(description.languages):
+    # Catalogues in MARC and MODS convert the dates of manuscripts, and give them no finer type than this.
+    is_catalogued = description.type == "text" and "issued" in fields
+    is_manuscript = is_catalogued or "manuscript" in map(mapping_key, fields.get("type", []))
+    if not is_manuscript and dates.HIJRI_LANGUAGES.intersection(description.languages):
         description.date = description.year = None
         gregorian = {name: dates.without_hijri(fields[name]) for name in ("issued", "date") if name in fields}
         _dates(fields | gregorian, description)

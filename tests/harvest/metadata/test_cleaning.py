@@ -98,6 +98,14 @@ def test_an_early_year_in_arabic_or_persian_is_not_taken_for_gregorian(language,
     assert (description.date, description.year) == (date, date and int(date[:4]))
 
 
+@pytest.mark.parametrize(
+    ("kind", "field", "year"),
+    [("text", "issued", 1351), ("Manuscript", "date", 1351), ("text", "date", None), ("Thesis", "issued", None)],
+)
+def test_an_arabic_manuscript_keeps_its_early_year(kind, field, year):
+    assert clean({"language": ["ara"], "type": [kind], field: ["1351"]}).year == year
+
+
 def test_a_detected_language_also_casts_doubt_on_the_calendar():
     assert dc(title="دور المكتبات الجامعية في دعم البحث العلمي في الجامعات العربية", date="1435").date is None
 
