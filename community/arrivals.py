@@ -5,11 +5,12 @@ the log are a range of ids, which no later harvest, cleaning, undo or copy can e
 """
 
 from django.db import connection
+from django.db.models import Q
 
 from harvest.models import Change, LogHead, Record
 from search.index.reader import IndexUnavailable, Snapshot
 from search.query.tree import Node, Not, Range, Value, all_of, any_of
-from search.service import current_index
+from search.service import MOST_WITHDRAWN, current_index, holding
 
 MOST_LATE = 50_000
 MOST_WAITING = 10_000
@@ -33,6 +34,22 @@ def arrived(first: int, last: int) -> Node:
     to_come = tuple(record for number, record, _ in late if first <= record <= last < number)
     node = any_of([Range("id", first, last), Value("id", released)]) if released else Range("id", first, last)
     return all_of([node, Not(Value("id", to_come))]) if to_come else node
+
+
+def hides_works(index: Snapshot, after: int, until: int) -> bool:
+    """Whether a search may have missed a work that arrived in this stretch of the log and is still public.
+
+    Until the index's next commit, search hides a work that has lost a copy, and the full text of one that was edited.
+    Ask after searching, so that no change slips between.
+    """
+    waiting = Change.objects.filter(pk__gt=index.position).values_list("record", flat=True)
+    survives = Q(record__as_copy__isnull=False) | Q(record__status=Record.Status.LIVE)
+    hidden = []
+    if removed := waiting.filter(survives, kind=Change.Kind.REMOVED)[:MOST_WITHDRAWN]:
+        hidden.append(holding(removed))
+    if index.has_full_text and (edited := waiting.filter(kind=Change.Kind.UPDATED)[:MOST_WAITING]):
+        hidden.append(all_of([holding(edited), Value("has", ("fulltext",))]))
+    return bool(hidden and after < until and index.count(all_of([any_of(hidden), arrived(after + 1, until)])))
 
 
 def position_now() -> int:

@@ -16,7 +16,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.encoding import force_bytes
 
-from community.arrivals import Horizon
+from community.arrivals import Horizon, hides_works
 from community.digests import compose, gather
 from community.mailing import address_of, can_mail, due
 from community.models import Reader
@@ -99,7 +99,10 @@ def _deliver(reader: Reader, address: str, horizon: Horizon, until: int, server:
         news = gather(reader, horizon.index, until)
         if any(each.has_failed for each in news) and reader.attempts < TRIES_FOR_A_SEARCH:
             return False
-        if message := compose(reader, address, news, until):
+        message = compose(reader, address, news, until)
+        if hides_works(horizon.index, reader.mailed_until, until):
+            return False
+        if message:
             server.send_messages([message])
     except SMTPSenderRefused as error:
         raise MailServerDown(error) from error

@@ -4,7 +4,7 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from community.arrivals import Horizon
+from community.arrivals import Horizon, hides_works
 from community.mailing import can_mail
 from community.models import Reader
 from community.news import interests_of, news_for, search_of
@@ -28,10 +28,11 @@ def for_you(request: HttpRequest, reader: Reader) -> HttpResponse:
     index = current_index()
     news = [news_for(each, index, WORKS_AN_INTEREST, reader.seen_until) for each in interests_of(reader.pk)]
     recommended = recommend(reader, index) if index else []
+    sections = [(each, hits(each.records)) for each in news if each.records]
     context = {
         "reader": reader,
-        "position": index.position if index else 0,
-        "sections": [(each, hits(each.records)) for each in news if each.records],
+        "position": index.position if index and not hides_works(index, reader.seen_until, index.position) else 0,
+        "sections": sections,
         "quiet": [each for each in news if not each.records],
         "recommended": [(each, hits([each.record]), title_of(each.source.description, 70)) for each in recommended],
     }

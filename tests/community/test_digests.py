@@ -20,7 +20,7 @@ from search import feed
 from search.index.reader import IndexUnavailable, snapshot
 from search.indexer import Candidate, catch_up
 from search.query.tree import Word, leaves
-from tests.community.helpers import WORK, arrives, follow, make_community, make_due, make_reader, morning
+from tests.community.helpers import WORK, arrives, follow, make_community, make_due, make_reader, morning, new_titles
 from tests.community.mailbox import text_of
 from tests.factories import delete_record, make_repository
 from tests.search.helpers import add, add_many
@@ -78,6 +78,50 @@ def test_a_second_copy_is_not_new(mailbox):
     arrives(**WORK, slug="mirror")
     morning()
     assert mailbox.messages == []
+
+
+@pytest.mark.parametrize("removed", [0, 1])
+def test_a_work_that_loses_a_copy_just_before_the_digest_is_told_at_the_next_try(mailbox, removed):
+    make_reader("ada", "coral")
+    copies = arrives(**WORK), arrives(**WORK, slug="mirror")
+    delete_record(copies[removed])
+    morning()
+    catch_up()
+    morning()
+    morning()
+    [message] = mailbox.messages
+    assert copies[1 - removed].public_id in text_of(message)
+
+
+def test_an_older_work_that_loses_a_copy_holds_up_no_digest(mailbox):
+    arrives(**WORK)
+    copy = arrives(**WORK, slug="mirror")
+    make_reader("ada", "coral")
+    arrives("Young coral")
+    delete_record(copy)
+    morning()
+    assert len(mailbox.messages) == 1
+
+
+def test_a_work_that_loses_a_copy_just_before_the_page_is_read_is_not_marked_as_seen(client, mailbox):
+    client.force_login(make_reader("ada", "coral").user)
+    arrives(**WORK)
+    delete_record(arrives(**WORK, slug="mirror"))
+    position = client.get("/for-you/").context["position"]
+    catch_up()
+    client.post("/for-you/seen", {"until": position})
+    assert new_titles(client) == [WORK["title"]]
+
+
+def test_a_copy_that_an_earlier_digest_covered_is_not_new_when_the_first_is_withdrawn(mailbox):
+    make_reader("ada", "coral")
+    first = arrives(**WORK)
+    arrives(**WORK, slug="mirror")
+    morning()
+    delete_record(first)
+    catch_up()
+    morning()
+    assert len(mailbox.messages) == 1
 
 
 def listed_as_deleted(key):

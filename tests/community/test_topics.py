@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from community.forms import InterestForm
 from community.news import search_of
-from community.topics import as_query
+from community.topics import as_query, topics
 from search.query.parser import parse
 from search.query.tree import EVERYTHING
 
@@ -54,3 +54,24 @@ def test_a_description_that_cannot_be_used_is_refused_with_the_cause(text, messa
 def test_any_description_is_refused_or_becomes_a_valid_search_for_something(text):
     form = InterestForm({"words": text}, in_words=True)
     assert not form.is_valid() or parse(search_of(form.instance).q) != EVERYTHING
+
+
+WORDS = st.sampled_from(["coral", "Reefs", "kelp", "covid-19", "Ökologie", "история", "notation", "oregano", "iron"])
+TOPICS = st.lists(st.lists(WORDS, min_size=1, max_size=5), max_size=5)
+
+
+@given(
+    wanted=TOPICS.filter(bool),
+    unwanted=TOPICS,
+    lead=st.sampled_from(["", "I'm interested in ", "My research is about ", "Recent papers on ", "- "]),
+    apart=st.sampled_from([", ", " and ", " OR ", ", and ", "、", " as well as "]),
+    within=st.sampled_from([" ", "  ", " of the "]),
+    but=st.sampled_from([", but not ", " except ", ". Not ", " NOT "]),
+)
+def test_the_topics_are_found_however_they_are_phrased(wanted, unwanted, lead, apart, within, but):
+    def listed(some):
+        return apart.join(map(within.join, some))
+
+    text = lead + listed(wanted) + (but + listed(unwanted) if unwanted else "")
+    assert topics(text) == tuple([[word.lower() for word in topic] for topic in some] for some in (wanted, unwanted))
+    assert as_query(text).count(" NOT ") == len(unwanted)
