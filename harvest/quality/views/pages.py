@@ -36,6 +36,7 @@ LABELS = {
     "doi": _("DOI"),
     "identifiers": _("Identifiers"),
     "relations": _("Relations"),
+    "relation_kinds": _("Kinds of relation"),
     "grants": _("Grants"),
     "unmapped": _("Not understood"),
 }
@@ -51,6 +52,7 @@ def shown(description: Description) -> dict[str, list[str]]:
     """The fields that have a value, by label."""
     fields = asdict(description)
     fields["orcids"] = [f"{name}: {orcid}" for name, orcid in description.orcids.items()]
+    fields["relation_kinds"] = [f"{kind}: {target}" for target, kind in description.relation_kinds.items()]
     fields["type"] = description.type and gettext(description.type)
     fields["access"] = description.access and gettext(ACCESS[description.access].label)
     pattern = gettext("%s, detected from the text") if description.is_language_detected else "%s"

@@ -2,9 +2,11 @@ import pytest
 from django.urls import reverse
 
 from harvest.harvesting.requests import request_harvest
+from harvest.metadata.description import Description
 from harvest.models import Original, Record, Repository
 from harvest.quality.models import RuleSet
 from harvest.quality.urls import urlpatterns
+from harvest.quality.views.pages import LABELS, shown
 from sp_portal.samples.provider import dublin_core
 from tests.factories import delete_record, make_record, make_repository, run_job
 
@@ -109,3 +111,8 @@ def test_every_page_needs_staff_with_a_permission(pattern, client, staff, db):
     address = reverse(f"quality:{pattern.name}", kwargs={name: values[name] for name in pattern.pattern.converters})
     assert client.post(address).url.startswith("/admin/login/")
     assert staff().post(address).status_code == 403
+
+
+def test_every_cleaned_field_is_shown():
+    assert set(Description.__struct_fields__) - set(LABELS) == {"is_language_detected", "year"}  # shown within others
+    assert shown(Description(relation_kinds={"doi:10.1/a": "cites"})) == {"Kinds of relation": ["cites: doi:10.1/a"]}
