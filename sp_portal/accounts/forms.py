@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from sp_portal.accounts.addresses import drop_pending_changes, owner_of
+from sp_portal.accounts.roles import may_choose_password
 
 
 class LoginForm(allauth.LoginForm):
@@ -33,7 +34,9 @@ class ResetPasswordForm(allauth.ResetPasswordForm):
         email = super().clean_email()
         owner = owner_of(email)
         self.users: list[User] = [
-            user for user in self.users if user == owner or not (user.last_login or user.is_staff)
+            user
+            for user in self.users
+            if may_choose_password(user) and (user == owner or not (user.last_login or user.is_staff))
         ]
         return email
 

@@ -15,6 +15,7 @@ from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 
+from harvest.audit import rename_signer
 from harvest.models import Subscription
 from sp_portal.accounts.models import Proposal
 from sp_portal.accounts.roles import managed_by, rank_of
@@ -44,10 +45,11 @@ def data_of(user: User) -> dict[str, Any]:
 
 @transaction.atomic
 def forget(user: User) -> None:
-    """Deletes the account. Its entries in the staff log stay, under a name that says nothing of the person."""
+    """Deletes the account. What it signed and its entries in the staff log stay, under an alias."""
     alias = f"deleted-{user.pk}-{secrets.token_hex(2)}"
     about = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(User), object_id=str(user.pk))
     about.update(object_repr=alias)
+    rename_signer(user, user.username, alias)
     if (entries := LogEntry.objects.filter(user=user)).exists():
         entries.update(user=User.objects.create_user(alias, is_active=False))
     user.delete()

@@ -6,6 +6,7 @@ An admin is a superuser, whom Django allows everything before it asks here.
 from typing import Any
 
 from allauth.account.auth_backends import AuthenticationBackend
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
@@ -94,6 +95,11 @@ def _is_operator(user: Any) -> bool:
     if not hasattr(user, "_is_operator"):
         user._is_operator = Operator.objects.filter(user=user).exists()
     return user._is_operator
+
+
+def may_choose_password(user: Any) -> bool:
+    """Not if the institution is one's only way in: access must end when the institution ends it."""
+    return not settings.INSTITUTION or user.has_usable_password() or not user.socialaccount_set.exists()
 
 
 def managed_by(user: Any) -> QuerySet[Repository]:

@@ -25,7 +25,7 @@ signing_in = [
     path("confirm-email/", _ours("signing_in.verification_sent"), name="account_email_verification_sent"),
     re_path(r"^confirm-email/(?P<key>[-:\w]+)/$", _allauth("confirm_email"), name="account_confirm_email"),
     path("password/change/", _allauth("password_change"), name="account_change_password"),
-    path("password/set/", _allauth("password_set"), name="account_set_password"),
+    path("password/set/", _ours("signing_in.set_password"), name="account_set_password"),
     path("password/reset/", _ours("signing_in.reset"), name="account_reset_password"),
     path("password/reset/done/", _ours("signing_in.reset_sent"), name="account_reset_password_done"),
     path(

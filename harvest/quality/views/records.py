@@ -12,18 +12,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from lxml import etree
 
-from harvest.audit import log_change
+from harvest.audit import DECIDED, log_change, signed
 from harvest.bulk import batches
 from harvest.metadata.fields import FIELDS
 from harvest.metadata.formats import read_fields
-from harvest.models import Change, Job, Original, Record, Repository, Retry
+from harvest.models import Job, Original, Record, Repository, Retry
 from harvest.oai.xml import parse_element
 from harvest.quality.forms import ReasonForm
 from harvest.quality.takedowns import put_back, take_down
 from harvest.quality.views.pages import page, shown
 from harvest.records import TAKEN_DOWN
 
-DECIDED = (Change.Cause.TAKE_DOWN, Change.Cause.PUT_BACK)
 # Each decision's permission, name and effect.
 DECISIONS = {
     "take-down": (
@@ -119,10 +118,6 @@ def _open_to(record: Record) -> list[str]:
     return ["put-back" if record.status == Record.Status.DOWN else "take-down", "erase"]
 
 
-def signed_note(request: HttpRequest, form: ReasonForm) -> str:
-    return f"{request.user.get_username()}: {form.cleaned_data['reason']}"
-
-
 def decide(request: HttpRequest, public_id: str, action: str) -> HttpResponse:
     if action not in DECISIONS:
         raise Http404
@@ -135,7 +130,7 @@ def decide(request: HttpRequest, public_id: str, action: str) -> HttpResponse:
     form = ReasonForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return page(request, "decide", name, record=record, form=form, effect=effect, action=action)
-    note = signed_note(request, form)
+    note = signed(request, form.cleaned_data["reason"])
     was_erased = record.status == Record.Status.ERASED
     if action == "put-back":
         put_back(record, note)

@@ -17,6 +17,7 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanSwitchWidget
 
 from community.models import Community
+from harvest.audit import rename_signer
 from sp_portal.accounts import addresses
 from sp_portal.accounts.models import Manager, Operator
 from sp_portal.accounts.personal import forget
@@ -118,6 +119,8 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         appoint(obj, form.cleaned_data["rank"])
+        if change and "username" in form.changed_data:
+            rename_signer(obj, form.initial["username"], obj.username)
         if {"email", "is_verified"} & set(form.changed_data):
             addresses.settle(obj, form.cleaned_data["is_verified"])
 

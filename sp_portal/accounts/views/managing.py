@@ -11,14 +11,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from harvest.audit import log_change
+from harvest.audit import log_change, signed
 from harvest.harvesting.requests import request_harvest
 from harvest.models import Record, Repository, Retry
 from harvest.quality.forms import ReasonForm
 from harvest.quality.models import Validation
 from harvest.quality.requests import request_validation
 from harvest.quality.takedowns import take_down
-from harvest.quality.views.records import history_context, records_named, signed_note
+from harvest.quality.views.records import history_context, records_named
 from harvest.quality.views.validations import csv_response, report_context
 from harvest.records import TAKEN_DOWN
 from harvest.scheduling.dashboard.pages import export
@@ -136,7 +136,7 @@ def take_record_down(request: HttpRequest, record: Record) -> HttpResponse:
     if record.status not in TAKEN_DOWN:
         if not form.is_valid():
             return _page(request, "take_down", record.repository, record=record, form=form)
-        take_down(record, signed_note(request, form))
+        take_down(record, signed(request, form.cleaned_data["reason"]))
         log_change(request, record, _("Take down"))
         messages.success(request, _("The record is taken down."))
     return redirect("accounts:record", record.public_id)

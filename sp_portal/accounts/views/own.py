@@ -11,7 +11,7 @@ from sp_portal.accounts import personal
 from sp_portal.accounts.addresses import is_verified
 from sp_portal.accounts.forms import DeletionForm, NameForm
 from sp_portal.accounts.models import Proposal
-from sp_portal.accounts.roles import managed_by, rank_of
+from sp_portal.accounts.roles import managed_by, may_choose_password, rank_of
 from sp_portal.accounts.views.access import posted
 
 
@@ -28,6 +28,7 @@ def home(request: Any) -> HttpResponse:
         "form": form,
         "rank": rank_of(user),
         "is_verified": is_verified(user),
+        "may_choose_password": may_choose_password(user),
         "is_connected": user.socialaccount_set.exists(),
         "repositories": managed_by(user),
         "communities": user.curated_communities.all(),

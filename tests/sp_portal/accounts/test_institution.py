@@ -6,7 +6,7 @@ from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
 
-from tests.sp_portal.accounts.people import make_user, who
+from tests.sp_portal.accounts.people import PASSWORD, make_user, who
 
 pytestmark = pytest.mark.django_db
 LOGIN = "/accounts/oidc/institution/login/"
@@ -63,6 +63,25 @@ def test_a_person_who_is_signed_in_connects_and_disconnects_the_institution(clie
     assert "Disconnect" in client.get("/accounts/oidc/").text
     client.post("/accounts/oidc/", {"account": account.pk})
     assert not SocialAccount.objects.exists()
+
+
+def test_an_account_of_the_institution_cannot_give_itself_a_password(client, provider, settings, mail):
+    settings.SIGNUP = "institution"
+    assert "/accounts/password/" not in through(provider, client).text
+    response = client.post("/accounts/password/set/", {"password1": PASSWORD, "password2": PASSWORD})
+    assert "an admin can set it" in response.text
+    client.logout()
+    client.post("/accounts/password/reset/", {"email": User.objects.get().email})
+    assert mail == [] and not User.objects.get().has_usable_password()
+
+
+def test_its_accounts_can_get_passwords_once_the_portal_has_no_provider(client, provider, settings, mail):
+    settings.SIGNUP = "institution"
+    through(provider, client)
+    client.logout()
+    settings.INSTITUTION = {}
+    client.post("/accounts/password/reset/", {"email": User.objects.get().email})
+    assert "/password/reset/key/" in mail[0].body
 
 
 def test_a_callback_that_we_did_not_ask_for_signs_nobody_in(client, provider):

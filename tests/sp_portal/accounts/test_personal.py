@@ -3,9 +3,12 @@ from django.contrib.auth.models import User
 from django.core import serializers
 
 from community.models import Interest, Reader
+from harvest.models import Change
+from harvest.quality.models import RuleSet, ValueMapping
 from sp_portal.accounts.models import Manager, Proposal
 from sp_portal.accounts.roles import Rank
 from tests.factories import make_repository
+from tests.search.helpers import add
 from tests.sp_portal.accounts.people import PASSWORD, make_user, who
 
 SURE = {"password": PASSWORD, "is_sure": "on"}
@@ -35,6 +38,37 @@ def test_deleting_an_account_leaves_nothing_of_the_person_but_keeps_the_log(clie
     entry = LogEntry.objects.get()
     assert entry.change_message == "Harvest now" and not entry.user.is_active
     assert "quokka" not in serializers.serialize("json", [entry, *User.objects.all()])
+
+
+def signatures():
+    notes = Change.objects.filter(cause="take-down").order_by("pk").values_list("note", flat=True)
+    return [*notes, RuleSet.objects.get().author, ValueMapping.objects.get().author]
+
+
+def sign_things(client, as_user):
+    for name in "Quokka", "quokka":
+        user, record = as_user(name, Rank.OPERATOR, verified=False), add(name)
+        client.post(f"/manage/records/{record.public_id}/take-down/", {"reason": "Asked for: twice"})
+    RuleSet.objects.create(repository=record.repository, rules=[], author="quokka")
+    ValueMapping.objects.create(author="quokka")
+    return user
+
+
+def test_what_a_deleted_account_signed_bears_its_alias_in_the_log(client, as_user):
+    sign_things(client, as_user)
+    client.post("/accounts/delete/", SURE)
+    alias = LogEntry.objects.latest("pk").user.username
+    assert signatures() == ["Quokka: Asked for: twice", f"{alias}: Asked for: twice", alias, alias]
+
+
+def test_what_an_account_signed_follows_a_change_of_its_name(client, as_user):
+    user = sign_things(client, as_user)
+    as_user("ada", Rank.ADMIN)
+    form = {"username": "wombat", "email": user.email, "rank": "operator"}
+    client.post(
+        f"/admin/auth/user/{user.pk}/change/", form | {"manager_set-TOTAL_FORMS": 0, "manager_set-INITIAL_FORMS": 0}
+    )
+    assert signatures()[1:] == ["wombat: Asked for: twice", "wombat", "wombat"]
 
 
 def test_deleting_an_account_takes_its_password(client, as_user):

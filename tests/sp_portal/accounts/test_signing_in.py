@@ -234,3 +234,8 @@ def test_a_bad_setting_is_named(portal, name, value, cause):
     portal.environment[name] = value
     problem = portal.run("check", check=False).stderr
     assert cause in problem and "Traceback" not in problem
+
+
+@pytest.mark.parametrize("path", ["/accounts/password/reset/key/done/", "/accounts/confirm-email/"])
+def test_the_last_page_of_a_reset_or_a_sign_up_leads_to_signing_in(client, db, mail, path):
+    assert 'href="/accounts/login/"' in client.get(path).text
