@@ -7,17 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from publish.api.cors import open_to_all_sites
 from publish.api.endpoints import ENDPOINTS
+from publish.api.gate import CROSS_ORIGIN
 from publish.api.openapi import ERRORS, document, parameters, path_of
 from publish.api.replies import CODES, reply
 from search.views.base import site_url
 
 
-@open_to_all_sites
 @require_safe
 def openapi(request: HttpRequest) -> HttpResponse:
-    return reply(document(site_url(request)))
+    return reply(document(site_url(request)), headers=CROSS_ORIGIN)
 
 
 @require_safe
