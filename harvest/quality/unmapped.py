@@ -1,4 +1,4 @@
-"""Counts the values that cleaning did not understand, by following the change log when someone looks."""
+"""Counts the values that cleaning did not understand, by following the change log."""
 
 import time
 
@@ -11,6 +11,12 @@ from harvest.quality.models import UnmappedValue
 
 FOLLOWER = "unmapped values"
 BATCH = 2000
+SECONDS_A_TICK = 20
+
+
+def tick() -> None:
+    """The values are counted each minute, so that a look has little left to count."""
+    catch_up(SECONDS_A_TICK)
 
 
 def catch_up(seconds: float) -> bool:

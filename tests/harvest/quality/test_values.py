@@ -1,5 +1,8 @@
+import pytest
+
 from harvest.models import Record
-from harvest.quality.models import ValueMapping
+from harvest.quality import unmapped
+from harvest.quality.models import UnmappedValue, ValueMapping
 from tests.factories import delete_record, make_record, make_repository
 
 
@@ -89,3 +92,10 @@ def test_a_value_stays_text(repository, admin_client):
 def test_the_opposite_of_a_value_is_not_offered_as_its_near_spelling(repository, admin_client):
     make_record(repository, rights=["Not open access", "No embargo", "Access is not restricted", "Nonrestricted"])
     assert [row["guess"] for row in admin_client.get("/quality/values/?field=rights").context["rows"]] == [""] * 4
+
+
+@pytest.mark.django_db
+def test_values_are_counted_each_minute_without_a_look():
+    make_record(make_repository("unseen"), title="Tides", type="Unheard")
+    unmapped.tick()
+    assert list(UnmappedValue.objects.values_list("field", "value")) == [("type", "unheard")]
