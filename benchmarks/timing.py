@@ -1,9 +1,11 @@
 """Stopwatches for commands and requests."""
 
+import re
 import subprocess
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from statistics import quantiles
 from typing import NamedTuple, TypeVar
 
@@ -53,13 +55,23 @@ def private_megabytes(process: psutil.Process) -> float:
     return sum(size.rss - size.shared for size in sizes) / 1e6
 
 
-def command(*arguments: str) -> Run:
+def portal_megabytes(server: psutil.Process) -> float:
+    """The same, with what they share counted once. It takes too long to ask this of a command that is being timed."""
+    kilobytes = 0
+    for each in (server, *server.children(recursive=True)):
+        with suppress(OSError):
+            sizes = Path(f"/proc/{each.pid}/smaps_rollup").read_text()
+            kilobytes += sum(map(int, re.findall(r"Pss_Anon:\s+(\d+)", sizes)))
+    return kilobytes * 1024 / 1e6
+
+
+def command(*arguments: str, statuses: tuple[int, ...] = (0,)) -> Run:
     """Start to exit."""
     began, peak = time.perf_counter(), 0.0
     process = psutil.Popen([*MANAGE, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:
         with suppress(psutil.TimeoutExpired):
-            assert process.wait(0.5) == 0, arguments
+            assert process.wait(0.5) in statuses, arguments
             return Run(time.perf_counter() - began, peak)
         with suppress(psutil.Error):
             peak = max(peak, private_megabytes(process))

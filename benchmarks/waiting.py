@@ -24,7 +24,7 @@ from benchmarks import harvest, pages
 from benchmarks.providers import Workload, providers
 from benchmarks.published import MANAGE, scratch_home, serving
 from benchmarks.searching import getter, queries
-from benchmarks.timing import Latency, command, latency, private_megabytes, seconds_of
+from benchmarks.timing import Latency, command, latency, portal_megabytes, seconds_of
 
 PARTS = ("pages", "load", "commands")
 READERS = 16
@@ -92,7 +92,7 @@ def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
             lags, peak = [], 0.0
             while ours.open().exists():
                 lags.append(seconds_of(await_searchable, url))
-                peak = max(peak, private_megabytes(server))
+                peak = max(peak, portal_megabytes(server))
             is_over.set()
     busy, rate = reading.result(), source.records / (time.monotonic() - began)
     print(f"{READERS} readers, during a harvest {busy}  {busy.p95 / idle.p95:.2f} times; {rate:,.0f} records/s")
@@ -139,14 +139,14 @@ def time_commands(home: Path) -> None:
     print(f"{'start-up of a command':40} {sorted(starts)[4]:7.2f} s")
     time_command("export_records", "--repository", first.slug)
     time_command("reclean", first.slug)
-    time_command("validate", first.slug)
+    time_command("validate", first.slug, statuses=(0, 1))  # 1: the records break the guidelines
     time_command("reindex")
     time_command("doctor")
     time_command("backup", str(home / "backup"))
 
 
-def time_command(*arguments: str) -> None:
-    run = command(*arguments)
+def time_command(*arguments: str, statuses: tuple[int, ...] = (0,)) -> None:
+    run = command(*arguments, statuses=statuses)
     print(f"{arguments[0]:40} {run.seconds:7.1f} s {run.megabytes:5.0f} MB", flush=True)
 
 

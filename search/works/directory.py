@@ -3,7 +3,7 @@
 An indexed table would dirty a page of the database for each key, under the write lock that the harvest needs.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 import numpy as np
@@ -30,10 +30,20 @@ class Multimap:
         keys, values = keys[order], values[order]
         while self.runs and len(self.runs[-1][0]) <= 4 * len(keys):
             older_keys, older_values = self.runs.pop()
-            kept, places = older_values != 0, older_keys[older_values != 0].searchsorted(keys)
-            keys, values = np.insert(older_keys[kept], places, keys), np.insert(older_values[kept], places, values)
+            if not older_values.all():
+                older_keys, older_values = older_keys[older_values != 0], older_values[older_values != 0]
+            places = older_keys.searchsorted(keys)
+            keys = np.insert(older_keys, places, keys)
+            del older_keys  # the longest run is most of the indexer's memory
+            values = np.insert(older_values, places, values)
         if len(keys):
             self.runs.append((keys, values))
+
+    def has(self, keys: Numbers) -> NDArray[np.bool_]:
+        found = np.zeros(len(keys), np.bool_)
+        for held, _ in self.runs:
+            found |= held.take(held.searchsorted(keys), mode="clip") == keys
+        return found
 
     def find(self, keys: Iterable[int]) -> Iterator[tuple[int, Numbers]]:
         """A key may come once for each run. Setting one of its values to 0 removes that."""
@@ -48,18 +58,19 @@ class Multimap:
 
 
 class Directory:
-    def __init__(self, pages: Sequence[bytes] = ()) -> None:
+    def __init__(self, pages: Iterable[bytes] = ()) -> None:
+        """From the saved pages, the newest first."""
         self.by_key, self.by_record = Multimap(), Multimap()
-        self.is_wasteful = False
-        if pages:
-            records, keys = np.frombuffer(b"".join(pages), NUMBER).reshape(-1, 2).T
-            page = np.repeat(np.arange(len(pages), dtype=np.int32), [len(each) // 16 for each in pages])
-            distinct, places = np.unique(records, return_inverse=True)
-            newest = np.zeros(len(distinct), np.int32)
-            np.maximum.at(newest, places, page)
-            current = (page == newest[places]) & (keys != 0)
+        settled, count, saved, held = Multimap(), 0, 0, 0
+        for some in _bundles(pages):
+            records, keys = np.frombuffer(b"".join(some), NUMBER).reshape(-1, 2).T
+            page = np.repeat(np.arange(len(some)), [len(each) // 16 for each in some])
+            distinct, firsts, places = np.unique(records, return_index=True, return_inverse=True)
+            current = (page == page[firsts][places]) & ~settled.has(distinct)[places] & (keys != 0)
+            settled.add(distinct, distinct)
             self._add(records[current], keys[current])
-            self.is_wasteful = len(pages) > 1000 + len(keys) // 500 or 2 * current.sum() < len(keys)
+            count, saved, held = count + len(some), saved + len(keys), held + int(current.sum())
+        self.is_wasteful = count > 1000 + saved // 500 or 2 * held < saved
 
     def keys_of(self, records: Iterable[int]) -> dict[int, set[int]]:
         found: dict[int, set[int]] = {}
@@ -102,6 +113,18 @@ class Directory:
     def _add(self, records: Numbers, keys: Numbers) -> None:
         self.by_key.add(keys, records)
         self.by_record.add(records, keys)
+
+
+def _bundles(pages: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Sorting all pairs at once would take three times the memory that holding them does."""
+    some, pairs = [], 0
+    for page in pages:
+        some.append(page)
+        if (pairs := pairs + len(page) // 16) >= PAIRS_A_PAGE:
+            yield some
+            some, pairs = [], 0
+    if pairs:
+        yield some
 
 
 def _page(records: Numbers, keys: Numbers) -> bytes:

@@ -45,7 +45,7 @@ def _progress() -> tuple[int, int]:
 
 
 def _load(stamp: int) -> Directory:
-    directory = Directory([bytes(pairs) for pairs in KeyPage.objects.order_by("pk").values_list("pairs", flat=True)])
+    directory = Directory(map(bytes, KeyPage.objects.order_by("-pk").values_list("pairs", flat=True).iterator(10)))
     if directory.is_wasteful:
         with transaction.atomic():
             _claim(stamp, stamp=stamp)

@@ -1,6 +1,7 @@
 import random
 from collections import defaultdict
 from itertools import combinations
+from unittest.mock import patch
 
 import pytest
 from django.db import DatabaseError, transaction
@@ -140,7 +141,9 @@ def test_the_directory_and_its_saved_pages_hold_each_records_latest_keys(batches
     for batch in batches:
         pages.append(directory.replace(directory.keys_of(batch), batch))
         expected |= batch
-    for each in (directory, Directory(pages), Directory(list(directory.pages()))):
+    with patch("search.works.directory.PAIRS_A_PAGE", 4):
+        loaded = Directory(reversed(pages)), Directory(directory.pages())
+    for each in (directory, Directory(reversed(pages)), *loaded):
         held = {(pk, key) for key, pks in each.holders(range(2**64 - 6, 2**64), 99).items() for pk in pks}
         assert held == {(pk, key) for pk, keys in each.keys_of(range(10)).items() for key in keys}
         assert held == {(pk, key) for pk, keys in expected.items() for key in keys}
