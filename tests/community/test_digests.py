@@ -23,6 +23,7 @@ from search.query.tree import Word, leaves
 from tests.community.helpers import WORK, arrives, follow, make_community, make_due, make_reader, morning, new_titles
 from tests.community.mailbox import text_of
 from tests.factories import delete_record, make_repository
+from tests.search.fulltext.conftest import site  # noqa: F401
 from tests.search.helpers import add, add_many
 
 
@@ -122,6 +123,19 @@ def test_a_copy_that_an_earlier_digest_covered_is_not_new_when_the_first_is_with
     catch_up()
     morning()
     assert len(mailbox.messages) == 1
+
+
+def test_a_work_that_matches_by_its_text_and_is_edited_just_before_the_digest_is_not_skipped(mailbox, site):  # noqa: F811
+    make_reader("ada", "axolotls")
+    site.add(site.pdf(), key="paper")
+    site.index()
+    site.add(site.pdf(), key="paper", year=2020)
+    morning()
+    assert mailbox.messages == []
+    site.index()
+    morning()
+    [message] = mailbox.messages
+    assert "Salamanders" in text_of(message)
 
 
 def listed_as_deleted(key):

@@ -24,7 +24,7 @@ from harvest.quality.requests import request_reclean
 from harvest.quality.unmapped import catch_up
 from harvest.quality.views.pages import page
 
-COUNTING_SECONDS = 2
+COUNTING_SECONDS = 0.2
 
 
 @permission_required("quality.view_valuemapping", raise_exception=True)
