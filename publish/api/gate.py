@@ -4,20 +4,31 @@ import logging
 
 from django.conf import settings
 from django.core.exceptions import SuspiciousOperation
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from access_log.clients import client_address
-from publish.api.cors import open_to_all_sites
 from publish.api.limits import count_request, network_of
 from publish.api.replies import ApiError
 from publish.models import Token
 
+# The API is public and read-only, and knows nobody by a cookie, so a page of any site may call it.
+CROSS_ORIGIN = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "*"}
+# The wildcard does not cover Authorization.
+PREFLIGHT = {"Access-Control-Allow-Headers": "Authorization, *", "Access-Control-Max-Age": "86400"}
+
 logger = logging.getLogger(__name__)
 
 
-@open_to_all_sites
 def enter(request: HttpRequest, route: str) -> HttpResponseBase:
+    is_preflight = request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers
+    response = HttpResponse(status=204, headers=PREFLIGHT) if is_preflight else _answer(request, route)
+    for name, value in CROSS_ORIGIN.items():
+        response[name] = value
+    return response
+
+
+def _answer(request: HttpRequest, route: str) -> HttpResponseBase:
     try:
         _admit(request)
         match = resolve(f"/{route.removesuffix('/')}", "publish.api.endpoints")
