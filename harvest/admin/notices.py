@@ -5,6 +5,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext
@@ -21,7 +22,10 @@ from harvest.oai.addresses import resolves_privately
 
 class DeliveryInline(TabularInline):
     model = Delivery
-    fields = ["subscription", "sent_at", "attempts", "due_at", "problem"]
+    fields = readonly_fields = ["subscription", "sent_at", "attempts", "due_at", "problem"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Delivery]:
+        return super().get_queryset(request).select_related("subscription__user")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("harvest.change_subscription")  # a webhook's URL is often a secret

@@ -113,4 +113,4 @@ class Delivery(models.Model):
         verbose_name_plural = _("deliveries")
 
     def __str__(self) -> str:
-        return str(self.subscription)
+        return str(self.key)

@@ -30,7 +30,6 @@ from tests.sp_portal.routes.table import TABLE, Row
 ROLES = "reader", "manager", "curator", "admin"
 # One search for each of a reader's interests, of which there are at most MOST_INTERESTS.
 BY_INTEREST = {"/for-you/", "/feeds/{feed_secret}.atom"}
-BY_DELIVERY = {"/admin/harvest/event/{event}/change/", "/admin/harvest/subscription/{subscription}/delete/"}
 MORE_ROWS = [
     Row(address, {"admin"}, set())
     for address in (
@@ -142,6 +141,6 @@ def test_no_page_makes_more_queries_when_the_data_is_tripled(world):  # noqa: F8
     grown = [
         f"{address}: {few[address].total()}, then {tables.total()}; more from {dict(tables - few[address])}"
         for address, tables in many.items()
-        if tables.total() > few[address].total() and address not in BY_INTEREST | BY_DELIVERY
+        if tables.total() > few[address].total() and address not in BY_INTEREST
     ]
     assert not grown, "\n".join(grown)
