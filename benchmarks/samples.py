@@ -51,7 +51,8 @@ PATHS = {
     "dc": {
         "title": "*[local-name()='title']",
         "creators": "*[local-name()='creator']",
-        "date": f"*[local-name()='date' or local-name()='issued' or local-name()='created']{YEAR}",
+        "date": f"*[local-name()='date' or local-name()='issued' or local-name()='created']{YEAR}"
+        "[not(contains(., 'T') and (. = preceding-sibling::* or . = following-sibling::*))]",  # DSpace's deposit
         "url": f"*[local-name()='identifier']{LINK}",
     },
 }

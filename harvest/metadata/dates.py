@@ -142,6 +142,8 @@ def publication_date(values: list[str]) -> str | None:
     if not dates:
         return None
     is_moment, best = min(dates)
+    if is_moment and len(dates) == 2 and values.count(values[0]) == 2:
+        return None  # DSpace's two times of deposit, with no date of issue after them
     if len(dates) > 3 and dates[0].is_moment and dates[1].is_moment:
         # DSpace gives two times of deposit, then the date of issue, and only then that of submission.
         best = next((each.iso for each in dates if not each.is_moment and each.iso <= dates[0].iso), best)

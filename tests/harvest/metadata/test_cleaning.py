@@ -110,6 +110,10 @@ def test_a_detected_language_also_casts_doubt_on_the_calendar():
     assert dc(title="دور المكتبات الجامعية في دعم البحث العلمي في الجامعات العربية", date="1435").date is None
 
 
+def test_the_times_of_deposit_alone_give_no_date():
+    assert dc(date=["2007-01-03T08:09:03Z", "2007-01-03T08:09:03Z"]).date is None
+
+
 def test_the_end_of_an_embargo_is_never_the_date():
     description = dc(date="info:eu-repo/date/embargoEnd/2031-01-01")
     assert (description.date, description.embargo_end) == (None, "2031-01-01")
