@@ -10,6 +10,7 @@ from unfold.enums import ActionVariant
 
 from harvest.admin.base import ReadOnlyAdmin, confirmed, link_to
 from harvest.models import Removal
+from harvest.removals import decide, may_become
 
 Status = Removal.Status
 SHOWN = 25
@@ -75,12 +76,8 @@ class RemovalAdmin(ReadOnlyAdmin):
         return self._decide(request, object_id, Status.UNDONE, _("Undo"), effect)
 
     def _may(self, request: HttpRequest, pk: str, status: Status) -> bool:
-        from harvest.withdrawal import may_become  # it brings numpy, and every command imports the admin
-
         removal = self.get_object(request, pk)
         return bool(removal and may_become(removal, status) and self.has_operate_permission(request))
 
     def _decide(self, request: Any, pk: str, status: Status, verb: StrOrPromise, effect: StrOrPromise) -> HttpResponse:
-        from harvest.withdrawal import decide
-
         return confirmed(self, request, pk, verb, effect, lambda removal: decide(removal, status, request.user))

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from harvest.models import Change, LogHead, Removal
-from harvest.withdrawal import decide
+from harvest.removals import decide
 from search.indexer import catch_up
 from sp_portal.samples.server import Reply
 from tests.harvest.source import LONG_AGO, name, run_open_jobs

@@ -9,7 +9,7 @@ from harvest.harvesting.requests import request_harvest
 from harvest.jobs.queue import claim
 from harvest.jobs.runner import run_until_closed
 from harvest.models import Job, Record, Removal, Retry, Worker
-from harvest.withdrawal import decide
+from harvest.removals import decide
 from sp_portal.samples.provider import SampleRepository
 from sp_portal.samples.server import Reply, SampleServer
 from tests.harvest.source import Source, name, offset, run_open_jobs

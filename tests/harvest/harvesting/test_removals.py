@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from harvest.models import Event, Removal
-from harvest.withdrawal import decide
+from harvest.removals import decide
 from tests.harvest.source import name, run_open_jobs
 
 Status = Removal.Status
