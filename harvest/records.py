@@ -62,16 +62,16 @@ def write_records(
         held = {
             row[0]: row[1:]
             for row in select_in(
-                "SELECT public_id, id, status, was_live, source_datestamp, collected_at, encoded "
+                "SELECT public_id, id, status, was_live, last_change > id, source_datestamp, collected_at, encoded "
                 "FROM harvest_record WHERE public_id IN",
                 [edit.public_id for edit in edits],
             )
         }
-        unknown = (None, UNLISTED, False, "", now, b"")
+        unknown = (None, UNLISTED, False, False, "", now, b"")
         records, changes = [], []
         number, reason, job_id = head.number, cause.value, job and job.pk
         for public_id, identifier, status, encoded, datestamp, note in edits:
-            pk, before, was_live, old_datestamp, collected, old_encoded = held.get(public_id, unknown)
+            pk, before, was_live, has_changed, old_datestamp, collected, old_encoded = held.get(public_id, unknown)
             written.ids[public_id] = pk = pk or number + 1
             if before in TAKEN_DOWN and cause not in STAFF_DECISIONS:
                 if before == Record.Status.ERASED:
@@ -87,7 +87,8 @@ def write_records(
                 collected = now
             number += 1
             if status == LIVE:
-                kind = UPDATED if before == LIVE else RESTORED if was_live else ADDED
+                # A tombstone that a restore made was never live in this log, so alerts must see it arrive.
+                kind = UPDATED if before == LIVE else RESTORED if was_live and has_changed else ADDED
             else:
                 kind, encoded = REMOVED if before == LIVE else HIDDEN, b""
             was_live = bool(was_live) or status == LIVE

@@ -159,6 +159,17 @@ def test_a_record_that_was_first_listed_as_deleted_is_new_once_when_it_is_releas
     assert told == [["Coral public"], ["Coral released"]]
 
 
+def test_a_work_that_a_restore_lost_is_told_when_it_is_harvested_again(mailbox):
+    make_reader("ada", "coral")
+    listed_as_deleted("lost")
+    Record.objects.update(was_live=True)  # as a restore leaves it, for its tombstone
+    morning()
+    arrives("Coral", key="lost")
+    morning()
+    morning()
+    assert len(mailbox.messages) == 1
+
+
 def test_a_released_record_is_not_new_if_a_copy_was_there_before(mailbox):
     listed_as_deleted("private")
     arrives(**WORK, slug="mirror")
