@@ -1,13 +1,21 @@
-"""The names that readers see for coded values."""
+"""The names that readers see for records and coded values."""
 
 from collections.abc import Iterable
 
-from django.utils.text import capfirst
+from django.utils.text import Truncator, capfirst
 from django.utils.translation import get_language, gettext
 
 from harvest.metadata.coar import ACCESS, TYPES
+from harvest.metadata.description import Description
 from harvest.metadata.languages import language_name
 from harvest.models import Repository
+
+LONGEST_TITLE = 300
+
+
+def title_of(about: Description, length: int = LONGEST_TITLE) -> str:
+    title = about.title or gettext("Untitled")
+    return title if len(title) <= length else Truncator(title).chars(length)
 
 
 def label(facet: str, value: str) -> str:

@@ -23,11 +23,13 @@ from search.indexer import follow
 
 MINUTELY_TASKS = (
     "harvest.scheduling.tasks.tick",
-    "harvest.jobs.tasks.tick",
+    "harvest.harvesting.requests.request_overdue",
+    "harvest.notices.delivery.deliver",
     "community.tasks.tick",
     "search.fulltext.tasks.tick",
     "sp_portal.accounts.tasks.tick",
     "sp_portal.operations.tasks.tick",
+    "harvest.quality.unmapped.tick",
 )
 # A query at its limit of 1,000 characters takes 9,000 bytes of URL in Chinese.
 MAX_REQUEST_LINE = 32_768
@@ -71,6 +73,7 @@ def task_cluster() -> None:
     os.nice(10)  # readers come first, and then the indexer
     with transaction.atomic():
         LogHead.lock()  # or two clusters that start together would each make the schedules
+        Schedule.objects.exclude(name__in=MINUTELY_TASKS).delete()  # an earlier version's
         for task in MINUTELY_TASKS:
             every_minute = {"func": task, "schedule_type": Schedule.MINUTES, "minutes": 1, "repeats": -1}
             Schedule.objects.update_or_create(name=task, defaults=every_minute)

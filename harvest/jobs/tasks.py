@@ -1,4 +1,4 @@
-"""The django-q2 tasks that carry jobs. They take no arguments, so one that runs twice or never does no harm."""
+"""The django-q2 task that carries jobs. It takes no arguments, so running twice or never does no harm."""
 
 import logging
 import os
@@ -9,12 +9,10 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import Error, connection
 
-from harvest.harvesting.requests import request_overdue
 from harvest.jobs.broker import RUNNER_LOCK
 from harvest.jobs.locks import FolderLock
 from harvest.jobs.runner import NETWORK_SLOTS, Runner, is_outage, running
 from harvest.models import Job
-from harvest.notices.delivery import deliver
 
 SHIFT_SECONDS = 300
 RETRY_SECONDS = 1.0
@@ -22,12 +20,6 @@ RETRY_SECONDS = 1.0
 SHARE = 10
 
 logger = logging.getLogger(__name__)
-
-
-def tick() -> None:
-    """Runs every minute."""
-    request_overdue()
-    deliver()
 
 
 def run_jobs() -> None:

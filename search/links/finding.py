@@ -14,14 +14,13 @@ from django_stubs_ext import StrOrPromise
 from harvest.metadata.links import link_to
 from harvest.models import Record
 from search.index.reader import IndexUnavailable, Snapshot, snapshot
-from search.labels import label
+from search.labels import label, title_of
 from search.links.keys import RELATED, grant_key, plain
 from search.links.neighbours import Neighbour, incoming, outgoing
 from search.query.parser import MAX_LENGTH
 from search.query.tree import Value, all_of
 from search.service import still_public
-from search.views.hits import title_of
-from search.views.ways import MOST_DOCUMENTS, Way
+from search.ways import MOST_DOCUMENTS, Way
 
 GROUPS = {
     "dataset": _("Data sets"),

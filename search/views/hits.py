@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.urls import reverse
-from django.utils.text import Truncator
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
 
@@ -14,12 +12,11 @@ from harvest.models import Record
 from search.citations import coins
 from search.fulltext.passages import passages_for
 from search.highlights import Highlighter
-from search.labels import label
+from search.labels import LONGEST_TITLE, label, title_of
 from search.query.tree import EVERYTHING
-from search.views.ways import ways_to
+from search.ways import ways_to
 
 NAMES = 4
-LONGEST_TITLE = 300
 VERSIONS = {
     "draft": gettext_lazy("draft"),
     "submittedVersion": gettext_lazy("submitted version"),
@@ -42,11 +39,6 @@ class Hit(NamedTuple):
     way: str | None
     coins: str
     copies: int
-
-
-def title_of(about: Description, length: int = LONGEST_TITLE) -> str:
-    title = about.title or _("Untitled")
-    return title if len(title) <= length else Truncator(title).chars(length)
 
 
 def hits(records: Iterable[Record], highlighter: Highlighter | None = None) -> list[Hit]:

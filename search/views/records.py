@@ -19,12 +19,13 @@ from harvest.oai.xml import parse_element
 from search import hints
 from search.citations import FORMATS, meta_tags
 from search.index.reader import IndexUnavailable, snapshot
+from search.labels import title_of
 from search.links.finding import links_beside
 from search.models import Collection
 from search.views.base import notice, page, site_url
-from search.views.hits import as_copy, hits, title_of
+from search.views.hits import as_copy, hits
 from search.views.results import download
-from search.views.ways import ways_to
+from search.ways import ways_to
 from search.works.copies import copies_of
 
 NAMES_SHOWN = 12

@@ -21,14 +21,14 @@ from search.citations import FORMATS
 from search.fields import FACETS, SORTS
 from search.forms import AdvancedForm, TypedText
 from search.highlights import Highlighter
-from search.labels import labels
+from search.labels import labels, title_of
 from search.models import Collection
 from search.query import parser
 from search.service import FEW, current_index, search
 from search.state import MAX_DEPTH, SearchState
 from search.templatetags.portal import search_link
 from search.views.base import page, site_url, state_of
-from search.views.hits import hits, title_of
+from search.views.hits import hits
 
 MOST_EXPORTED = 1000
 FEED_ENTRIES = 50

@@ -7,9 +7,8 @@ from django.db import connection
 from django.db.models import F, Q, QuerySet
 
 from harvest.bulk import select_in
-from harvest.export import with_works
 from harvest.metadata.description import Description
-from harvest.models import Change, Record, Repository
+from harvest.models import Record, Repository
 from search.query.tree import EVERYTHING, And, Node, Not, Or, Range, Value
 
 _ACCESS = {"open": 0, None: 1, "embargoed": 2, "restricted": 3}
@@ -66,21 +65,9 @@ def copies_of(record: Record) -> list[Record]:
     return next((best.copies for best in best_copies([record.pk] if name else [])), [record])
 
 
-def work_ids(record_ids: Sequence[int]) -> dict[int, int]:
-    """A work's id is that of its first copy."""
-    rows = select_in("SELECT record_id, work FROM works_copy WHERE work IS NOT NULL AND record_id IN", record_ids)
-    return {pk: pk for pk in record_ids} | dict(rows)
-
-
 def first_copies() -> QuerySet[Record]:
     """One live record for each work. Their ids are those of the index's documents."""
     return Record.objects.live().filter(Q(as_copy__work=None) | Q(as_copy__work=F("pk")))
-
-
-def new_works(since: int, until: int) -> QuerySet[Record]:
-    """Those that reached the portal in this stretch of the log, which must end no later than the index does."""
-    added = Change.objects.filter(pk__gt=since, pk__lte=until, kind=Change.Kind.ADDED)
-    return with_works(first_copies().filter(pk__in=added.values("record")))
 
 
 def affected(record_ids: Sequence[int], after: int, until: int) -> dict[int, int | None]:

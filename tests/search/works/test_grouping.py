@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 from django.db import DatabaseError, transaction
+from django.db.models.functions import Coalesce
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,6 @@ from harvest.models import LogHead, Record
 from search import feed
 from search.indexer import catch_up
 from search.works import decisions, grouping, regrouping
-from search.works.copies import work_ids
 from search.works.directory import Directory
 from search.works.keys import keys_of
 from search.works.models import Copy, Decision, KeyPage, Progress
@@ -49,7 +49,7 @@ class Index:
 
 def stored_works():
     works = defaultdict(set)
-    for record, work in work_ids(Record.objects.live().values_list("pk", flat=True)).items():
+    for record, work in Record.objects.live().values_list("pk", Coalesce("as_copy__work", "pk")):
         works[work].add(record)
     assert all(work == min(copies) for work, copies in works.items())
     return set(map(frozenset, works.values()))

@@ -9,11 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from lxml import etree, html
 
 from access_log.middleware import SERVED
-from harvest.models import LogHead
 from harvest.quality.takedowns import take_down
 from search.indexer import catch_up
 from search.models import Collection
-from search.works.copies import new_works
 from search.works.models import Decision
 from sp_portal.samples.provider import SampleRepository, dublin_core
 from sp_portal.samples.server import SampleServer
@@ -97,7 +95,6 @@ def test_copies_have_one_work_in_every_json(client, closed, opened):
 def test_a_second_copy_is_no_news(client, closed, opened):
     feed = etree.fromstring(client.get("/search/feed.atom").content)
     assert [each.text.rpartition("/")[2] for each in feed.iterfind("{*}entry/{*}id")] == [closed.public_id]
-    assert (list(new_works(0, LogHead.current())), list(new_works(closed.pk, LogHead.current()))) == ([closed], [])
     assert client.get(f"/api/v1/search?cursor={closed.pk}").json()["results"] == []
 
 
