@@ -17,8 +17,7 @@ from community.models import Reader
 from community.news import News, interests_of, news_for
 from harvest.models import Record
 from search.index.reader import Snapshot
-from search.labels import label
-from search.views.hits import title_of
+from search.labels import label, title_of
 
 WORKS_AN_INTEREST = 10
 NAMES = 3

@@ -4,13 +4,14 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from harvest.admin.base import admin_url
 from harvest.models import Job, Worker
+from harvest.staff import staff_page
 from search.models import Collection
 
 
@@ -57,4 +58,4 @@ class CollectionAdmin(ModelAdmin):
             "job": Job.objects.filter(kind="reindex").first(),
             "may_rebuild": may_rebuild,
         }
-        return render(request, "search/index_status.html", self.admin_site.each_context(request) | context)
+        return staff_page(request, "search/index_status.html", context)

@@ -10,9 +10,10 @@ from community.models import Reader
 from community.news import interests_of, news_for, search_of
 from community.recommendations import recommend
 from community.views.base import personal
+from search.labels import title_of
 from search.service import current_index
 from search.state import DEFAULT_SIZE, MAX_DEPTH
-from search.views.hits import hits, title_of
+from search.views.hits import hits
 
 WORKS_AN_INTEREST = 5
 

@@ -6,11 +6,12 @@ from django.core.paginator import Paginator
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
+
+from harvest.staff import staff_page
 
 
 class CappedPaginator(Paginator):
@@ -64,4 +65,4 @@ def confirmed(
         admin.log_change(request, row, str(verb))
         return redirect(admin_url(result if isinstance(result, Model) else row))
     context = {"title": f"{verb}: {row}", "verb": verb, "effect": effect, "back": admin_url(row), "opts": admin.opts}
-    return TemplateResponse(request, "admin/harvest/confirm.html", admin.admin_site.each_context(request) | context)
+    return staff_page(request, "admin/harvest/confirm.html", context)

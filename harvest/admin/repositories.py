@@ -6,9 +6,8 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.humanize.templatetags.humanize import intcomma, naturaltime
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
@@ -19,6 +18,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldBooleanSwitchWidget
 from harvest.admin.base import confirmed
 from harvest.harvesting.requests import request_harvest
 from harvest.models import Repository, Retry
+from harvest.staff import csv_download, staff_page
 from harvest.tables import TableError
 
 ACTIVE, PAUSED, RETIRED = Repository.Status.values
@@ -190,12 +190,10 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
         return confirmed(self, request, object_id, _("Retire"), effect, lifecycle.retire)
 
     @action(description=_("Export CSV"), permissions=["view"], icon="download")
-    def export_csv(self, request: HttpRequest) -> HttpResponse:
+    def export_csv(self, request: HttpRequest) -> HttpResponseBase:
         from harvest.repository_list import export_list
 
-        disposition = {"Content-Disposition": 'attachment; filename="repositories.csv"'}
-        # With the mark, spreadsheets read it as UTF-8.
-        return HttpResponse(["\ufeff", *export_list()], content_type="text/csv; charset=utf-8", headers=disposition)
+        return csv_download("repositories", export_list())
 
     @action(description=_("Import CSV"), permissions=["add", "change"], icon="upload")
     def import_csv(self, request: HttpRequest) -> HttpResponse:
@@ -217,4 +215,4 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
             if len(saved) == len(rows):
                 return redirect("admin:harvest_repository_changelist")
         context = {"title": _("Import CSV"), "form": form, "rows": rows, "columns": COLUMNS, "opts": self.opts}
-        return TemplateResponse(request, "admin/harvest/import.html", self.admin_site.each_context(request) | context)
+        return staff_page(request, "admin/harvest/import.html", context)

@@ -5,17 +5,18 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
 from harvest.audit import log_change
 from harvest.models import Record
+from harvest.staff import staff_page
 from search import hints
 from search.forms import TypedText
 from search.index.reader import IndexUnavailable, snapshot
@@ -72,7 +73,7 @@ def work(request: HttpRequest, public_id: str) -> HttpResponse:
         "may_decide": may_decide,
         "form": form,
     }
-    return render(request, "search/work.html", admin.site.each_context(request) | context)
+    return staff_page(request, "search/work.html", context)
 
 
 @transaction.atomic

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 from msgspec.structs import asdict
@@ -12,6 +10,7 @@ from msgspec.structs import asdict
 from harvest.metadata.coar import ACCESS
 from harvest.metadata.description import Description
 from harvest.metadata.languages import language_name
+from harvest.staff import staff_page
 
 LABELS = {
     "title": _("Title"),
@@ -43,9 +42,7 @@ LABELS = {
 
 
 def page(request: HttpRequest, template: str, title: object, **context: Any) -> HttpResponse:
-    return TemplateResponse(
-        request, f"quality/{template}.html", admin.site.each_context(request) | context | {"title": title}
-    )
+    return staff_page(request, f"quality/{template}.html", context | {"title": title})
 
 
 def shown(description: Description) -> dict[str, list[str]]:

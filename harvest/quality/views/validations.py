@@ -15,6 +15,7 @@ from harvest.quality.forms import ValidationForm
 from harvest.quality.models import RuleSet, Validation
 from harvest.quality.reports import report_csv, results_of
 from harvest.quality.views.pages import page
+from harvest.staff import csv_download
 
 TREND_LENGTH = 12
 
@@ -89,8 +90,4 @@ def download(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 
 def csv_response(request: HttpRequest, validation: Validation) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        report_csv(validation, request.GET.get("check", "")),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="validation-{validation.pk}.csv"'},
-    )
+    return csv_download(f"validation-{validation.pk}", report_csv(validation, request.GET.get("check", "")))

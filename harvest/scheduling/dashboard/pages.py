@@ -7,13 +7,13 @@ from typing import Any
 import django_filters
 from django.contrib.auth.decorators import permission_required
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from harvest.oai.datestamps import format_datestamp
-from harvest.staff import staff_page
+from harvest.staff import csv_download, staff_page
 from harvest.tables import csv_lines
 
 for_operators = permission_required("scheduling.view_plan", raise_exception=True)
@@ -46,8 +46,4 @@ def export(name: str, errors: Any, header: Sequence[str], rows: Iterable[Iterabl
     if errors:
         return HttpResponseBadRequest(errors.as_text(), content_type="text/plain; charset=utf-8")
     cells = ([format_datestamp(cell) if isinstance(cell, datetime) else cell for cell in row] for row in rows)
-    return StreamingHttpResponse(
-        csv_lines(header, cells),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
-    )
+    return csv_download(name, csv_lines(header, cells))
