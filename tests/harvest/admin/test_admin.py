@@ -113,7 +113,7 @@ def test_the_list_is_imported_after_a_dry_run_and_exported(source, admin_client)
     assert "sample-repository: new" in upload(dry_run="on").text
     assert not Repository.objects.exists()
     upload()
-    assert source.server.url in admin_client.get("/admin/harvest/repository/export_csv/").text
+    assert source.server.url in admin_client.get("/admin/harvest/repository/export_csv/").getvalue().decode()
 
 
 def test_django_qs_schedules_are_not_in_the_admin(admin_client):

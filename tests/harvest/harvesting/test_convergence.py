@@ -42,6 +42,7 @@ def edit(source, random):
         source.provider.forget(name(number))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_a_clean_sweep_mends_everything_and_no_live_record_is_ever_deleted(source, client, monkeypatch, seed):
     random = Random(seed)

@@ -44,7 +44,7 @@ def text(response):
 
 
 def table(response):
-    return list(csv.DictReader(b"".join(response.streaming_content).decode().splitlines()))
+    return list(csv.DictReader(b"".join(response.streaming_content).decode("utf-8-sig").splitlines()))
 
 
 @pytest.mark.parametrize("path", [*PAGES, "/dashboard/what-if/adopt/"])
