@@ -27,7 +27,9 @@ _APART = re.compile(
     r"[,;!?\n，；、。！？،؛]|\.(?!\w)|\s(?:and|or|as well as|&)\s|以及|(?<=\w\w)[和与](?=\w\w)", re.IGNORECASE
 )
 _WORD = re.compile(r'[^\s()":*“”„«»＂]+')
-_NEGATED = re.compile(r"\b(?:but\s+not|except|(?-i:NOT))\b|(?:^|,)\s*not\s", re.IGNORECASE)
+_NEGATED = re.compile(
+    r"\b(?:but\s+not|except|(?-i:NOT))\b|(?:^|,)\s*not\s|但是?不(?:包括|包含|含|要)|(?:^|，)不包[括含]", re.IGNORECASE
+)
 
 
 def topics(text: str) -> tuple[list[list[str]], list[list[str]]]:

@@ -28,6 +28,7 @@ from search.query.tree import EVERYTHING
         ("deep sea coral growth", "(deep sea coral) OR (sea coral growth)"),
         ("我对气候变化和数字图书馆感兴趣", "气候变化 OR 数字图书馆"),
         ("共和国历史、珊瑚", "共和国历史 OR 珊瑚"),
+        ("珊瑚礁，不包括渔业。海藻，但不含旅游", "(珊瑚礁 OR 海藻) NOT 渔业 NOT 旅游"),
         ("I am interested in", ""),
         ("not fisheries", ""),
     ],
