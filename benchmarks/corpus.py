@@ -16,15 +16,16 @@ NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 Fields = dict[str, Any]
 
 
-def read_fields(path: Path, limit: int | None = None, copies: int = 1) -> Iterator[Fields]:
-    """The corpus, and then `copies` - 1 simulated variations of it."""
+def read_fields(path: Path, limit: int | None = None, copies: int = 1, first_copy: int = 0) -> Iterator[Fields]:
+    """Copy 0 is the corpus itself, and each other one a simulated variation of it."""
     with lzma.open(path, "rt", encoding="utf-8") as lines:
         records = [json.loads(line) for line in islice(lines, limit)]
     by_source = defaultdict(list)
     for record in records:
         by_source[record["source"]].append(record)
-    yield from records
-    for copy in range(1, copies):
+    if not first_copy:
+        yield from records
+    for copy in range(first_copy or 1, first_copy + copies):
         for number, record in enumerate(records):
             kin = by_source[record["source"]]
             yield _varied(record, copy, kin[(number + 7919 * copy) % len(kin)], kin[(number * 31 + copy) % len(kin)])
@@ -44,20 +45,22 @@ def _halves(record: Fields) -> list[str]:
     return [title[:middle], title[middle:].strip()]
 
 
-def read_corpus(path: Path, limit: int | None = None, copies: int = 1) -> Iterator[tuple[str, str, str]]:
+def read_corpus(
+    path: Path, limit: int | None = None, copies: int = 1, first_copy: int = 0
+) -> Iterator[tuple[str, str, str]]:
     """Yields each record's OAI identifier, source and oai_dc XML."""
-    for record in read_fields(path, limit, copies):
+    for record in read_fields(path, limit, copies, first_copy):
         fields = {name: values for name, values in record.items() if name not in ("id", "source")}
         yield f"oai:corpus.example.org:{record['id']}", record["source"], NOT_IN_XML.sub(" ", dublin_core(**fields))
 
 
 def corpus_repositories(
-    path: Path, count: int = 1, limit: int | None = None, copies: int = 1
+    path: Path, count: int = 1, limit: int | None = None, copies: int = 1, first_copy: int = 0
 ) -> list[SampleRepository]:
     """The corpus and its variations, dealt out to `count` repositories."""
     repositories = [SampleRepository(name=f"Corpus {number + 1}") for number in range(count)]
     first = datetime(2020, 1, 1, tzinfo=UTC)
-    for number, (identifier, source, xml) in enumerate(read_corpus(path, limit, copies)):
+    for number, (identifier, source, xml) in enumerate(read_corpus(path, limit, copies, first_copy)):
         repository = repositories[number % count]
         repository.sets[source] = source
         repository.put(identifier, xml, first + timedelta(minutes=number), [source])

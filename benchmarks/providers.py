@@ -19,6 +19,7 @@ class Workload(NamedTuple):
     repositories: int = 1
     limit: int | None = None
     copies: int = 1
+    first_copy: int = 0  # any but 0 leaves out the corpus itself, and gives other works
     delay: float = 0  # seconds that each page of records takes
 
 
@@ -39,7 +40,7 @@ def providers(workload: Workload) -> Iterator[Providers]:
 
 
 def _provide(workload: Workload, pipe: Connection) -> None:
-    repositories = corpus_repositories(*workload[:4])
+    repositories = corpus_repositories(*workload[:5])
     for server in map(SampleServer, repositories):
         server.answer = partial(_answer, server, workload.delay)
         # It is killed, so it need not wake up to ask whether to stop.

@@ -6,12 +6,12 @@ python -m benchmarks.waiting CORPUS DIR                     on SQLite
 """
 
 import argparse
-import json
 import os
 import shutil
 import subprocess
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -52,7 +52,7 @@ def main() -> None:
             if "pages" in parts:
                 time_pages(url)
             if "load" in parts:
-                under_load(url, psutil.Process(pid), Workload(options.corpus, limit=options.limit))
+                under_load(url, psutil.Process(pid), Workload(options.corpus, limit=options.limit, first_copy=1000))
         if "commands" in parts:
             time_commands(home)
 
@@ -89,14 +89,11 @@ def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
         is_over, began = threading.Event(), time.monotonic()
         with ThreadPoolExecutor(1) as beside:
             reading = beside.submit(read, url, 32, lambda: not is_over.is_set())
-            lags, peak = [], 0.0
-            while ours.open().exists():
-                lags.append(seconds_of(await_searchable, url))
-                peak = max(peak, portal_megabytes(server))
+            lag, peak = watch(server, ours.open().exists)
             is_over.set()
     busy, rate = reading.result(), source.records / (time.monotonic() - began)
     print(f"{READERS} readers, during a harvest {busy}  {busy.p95 / idle.p95:.2f} times; {rate:,.0f} records/s")
-    print(f"A stored page was searchable within {max(lags):.1f} s. `serve` held {peak:.0f} MB at most.", flush=True)
+    print(f"A stored page was searchable within {lag:.1f} s. `serve` held {peak:.0f} MB at most.", flush=True)
 
 
 def lasting(seconds: float) -> Callable[[], bool]:
@@ -120,14 +117,25 @@ def read(url: str, seed: int, goes_on: Callable[[], bool]) -> Latency:
         return Latency.of([each for times in readers.map(reader, range(READERS)) for each in times])
 
 
-def await_searchable(url: str) -> None:
-    """Until a search within its repository finds the record that was stored last."""
-    from harvest.models import Record
+def watch(server: psutil.Process, goes_on: Callable[[], bool]) -> tuple[float, float]:
+    """The longest that a stored page waited for the commit that readers search, and the most memory held."""
+    from harvest.models import LogHead
+    from search.index.engine import engine
 
-    get, newest = getter(url), Record.objects.latest("pk")
-    asked = {"q": (newest.description.title or "")[:200], "repository": newest.repository.slug}
-    while all(each["id"] != newest.public_id for each in json.loads(get("/api/v1/search", **asked))["results"]):
-        time.sleep(0.2)
+    stored: deque[tuple[int, float]] = deque()
+    longest = peak = 0.0
+    for turn in count():
+        if goes_on():
+            stored.append((LogHead.current(), time.monotonic()))
+        progress = engine().read_progress()
+        while stored and progress and stored[0][0] <= progress.position:
+            longest = max(longest, time.monotonic() - stored.popleft()[1])
+        if turn % 10 == 0:
+            peak = max(peak, portal_megabytes(server))
+        if not (stored or goes_on()):
+            break
+        time.sleep(0.1)
+    return longest, peak
 
 
 def time_commands(home: Path) -> None:
