@@ -30,7 +30,7 @@ PARTS = ("pages", "load", "commands")
 READERS = 16
 # Each reader searches about once a second, far oftener than a person does.
 PAUSE = 1.0
-IDLE_SECONDS = 25
+IDLE_SECONDS = 40
 
 
 def main() -> None:

@@ -13,13 +13,16 @@ from harvest.jobs.registry import registered
 from harvest.models import LogHead, LogPosition, Worker
 from search import memberships
 from search.index.engine import EngineError, engine, engine_errors
-from search.index.writer import COMMIT_SECONDS, Feed, is_current, request_generation
+from search.index.writer import Feed, is_current, request_generation
 
 POLL_SECONDS = 0.1
 SURVEY_SECONDS = 1.0
 # The log counts as quiet after this long, and what has been read is then committed at once.
 QUIET_SECONDS = 0.35
-REBUILD_COMMIT_SECONDS = 5
+# Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
+COMMIT_SECONDS = 2.5
+# For when no reader is waiting: in a rebuild, or in a command that indexes because no `serve` does.
+BULK_COMMIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
@@ -36,7 +39,7 @@ class IndexingFailed(Exception):
     """The index cannot be written. Nothing is lost: the next indexer goes on from the last commit."""
 
 
-def follow(stop: Stop, generation: str = "0") -> None:
+def follow(stop: Stop, generation: str = "0", is_bulk: bool = False) -> None:
     """Keeps the index current. Once `stop` is set, returns when the index has passed the log's head of that moment.
 
     What serves by then is `generation` or a later one.
@@ -44,7 +47,7 @@ def follow(stop: Stop, generation: str = "0") -> None:
     """
     goal: int | None = None
     failures = 0
-    with Candidate() as candidate:
+    with Candidate(is_bulk) as candidate:
         while True:
             try:
                 if goal is None and stop.is_set():
@@ -71,7 +74,7 @@ def catch_up(generation: str = "0") -> None:
     """Returns when all that is stored can be found."""
     stop = threading.Event()
     stop.set()
-    follow(stop, generation)
+    follow(stop, generation, is_bulk=True)
 
 
 def rebuild() -> None:
@@ -92,7 +95,8 @@ def is_serving(generation: str) -> bool:
 class Candidate:
     """A process that does the indexer's work whenever it can get the lock."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_bulk: bool = False) -> None:
+        self.is_bulk = is_bulk
         self.indexer: Indexer | None = None
         self._lock = engine().lock()
         self._held = ExitStack()
@@ -129,7 +133,7 @@ class Candidate:
 
     def _take_office(self) -> "Indexer":
         self._held.enter_context(registered(Worker.Role.INDEXER))
-        return Indexer()
+        return Indexer(BULK_COMMIT_SECONDS if self.is_bulk else COMMIT_SECONDS)
 
     def _resign(self, is_orderly: bool) -> None:
         indexer, self.indexer = self.indexer, None
@@ -144,7 +148,8 @@ class Candidate:
 class Indexer:
     """Feeds the generation that serves and, beside it, the one that is to replace it."""
 
-    def __init__(self) -> None:
+    def __init__(self, commit_seconds: float) -> None:
+        self.commit_seconds = commit_seconds
         self.serving: Feed | None = None
         self.next: Feed | None = None
         self.next_goal = 0
@@ -161,13 +166,14 @@ class Indexer:
             if feed.read_until > before:
                 self.last_news = time.monotonic()
             is_quiet = time.monotonic() - self.last_news > QUIET_SECONDS
-            if is_quiet or feed.has_waited(COMMIT_SECONDS) or feed.progress.position < (goal or 0) <= feed.read_until:
+            is_awaited = feed.progress.position < (goal or 0) <= feed.read_until
+            if is_quiet or is_awaited or feed.has_waited(self.commit_seconds):
                 self._commit(feed)
         if feed := self.next:
             is_busy = feed.read() or is_busy
             if feed.read_until >= (self.serving.read_until if self.serving else self.next_goal):
                 self._switch(feed)
-            elif feed.has_waited(REBUILD_COMMIT_SECONDS):
+            elif feed.has_waited(BULK_COMMIT_SECONDS):
                 feed.commit()
         if self.serving and not self.has_settled:
             self.has_settled = memberships.settle()

@@ -70,7 +70,7 @@ class _Cluster(Sentinel):
 
 
 def task_cluster() -> None:
-    os.nice(10)  # readers come first, and then the indexer
+    os.nice(19)  # readers come first, and then the indexer
     with transaction.atomic():
         LogHead.lock()  # or two clusters that start together would each make the schedules
         Schedule.objects.exclude(name__in=MINUTELY_TASKS).delete()  # an earlier version's
@@ -85,5 +85,5 @@ def task_cluster() -> None:
 
 
 def indexer() -> None:
-    os.nice(5)
+    os.nice(12)
     follow(threading.Event())  # SIGTERM ends it at once; the log keeps what it had not committed

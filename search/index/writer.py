@@ -7,9 +7,6 @@ from search.documents import VERSION
 from search.feed import next_batch
 from search.index.engine import Progress, engine
 
-# Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
-COMMIT_SECONDS = 3.4
-
 
 def time_of(change: int) -> str:
     at = Change.objects.filter(pk=change).values_list("at", flat=True).first()

@@ -94,7 +94,7 @@ def _index(stop: threading.Event, gives_way: bool) -> None:
     if gives_way:
         os.nice(5)  # it can catch up in a lone runner's pauses, and that runner cannot in ours
     try:
-        follow(stop)
+        follow(stop, is_bulk=True)
     except IndexingFailed:
         os._exit(1)
 
