@@ -8,7 +8,7 @@ from search.documents import document, merged
 from search.fulltext.texts import Words, sizes_of, words_of
 from search.works.copies import affected, merit
 
-BATCH = 500
+BATCH = 1000
 TEXT_BYTES = 16_000_000
 
 

@@ -22,7 +22,7 @@ QUIET_SECONDS = 0.35
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
 COMMIT_SECONDS = 2.5
 # For when no reader is waiting: in a rebuild, or in a command that indexes because no `serve` does.
-BULK_COMMIT_SECONDS = 5
+BULK_COMMIT_SECONDS = 3.4
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
