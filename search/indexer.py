@@ -21,8 +21,11 @@ SURVEY_SECONDS = 1.0
 QUIET_SECONDS = 0.35
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
 COMMIT_SECONDS = 2.5
-# For when no reader is waiting: in a rebuild, or in a command that indexes because no `serve` does.
+# When no reader waits (in a rebuild, or in a command that indexes because no `serve` does), commits grow with the
+# work done. Segments of rising sizes need no merging, which costs as much as indexing, and the last commit stays short.
 BULK_COMMIT_SECONDS = 3.4
+BULK_COMMIT_SHARE = 0.2
+LONGEST_COMMIT_SECONDS = 60
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
@@ -133,7 +136,7 @@ class Candidate:
 
     def _take_office(self) -> "Indexer":
         self._held.enter_context(registered(Worker.Role.INDEXER))
-        return Indexer(BULK_COMMIT_SECONDS if self.is_bulk else COMMIT_SECONDS)
+        return Indexer(self.is_bulk)
 
     def _resign(self, is_orderly: bool) -> None:
         indexer, self.indexer = self.indexer, None
@@ -148,8 +151,8 @@ class Candidate:
 class Indexer:
     """Feeds the generation that serves and, beside it, the one that is to replace it."""
 
-    def __init__(self, commit_seconds: float) -> None:
-        self.commit_seconds = commit_seconds
+    def __init__(self, is_bulk: bool) -> None:
+        self.is_bulk = is_bulk
         self.serving: Feed | None = None
         self.next: Feed | None = None
         self.next_goal = 0
@@ -167,13 +170,13 @@ class Indexer:
                 self.last_news = time.monotonic()
             is_quiet = time.monotonic() - self.last_news > QUIET_SECONDS
             is_awaited = feed.progress.position < (goal or 0) <= feed.read_until
-            if is_quiet or is_awaited or feed.has_waited(self.commit_seconds):
+            if is_quiet or is_awaited or feed.has_waited(_bulk_seconds(feed) if self.is_bulk else COMMIT_SECONDS):
                 self._commit(feed)
         if feed := self.next:
             is_busy = feed.read() or is_busy
             if feed.read_until >= (self.serving.read_until if self.serving else self.next_goal):
                 self._switch(feed)
-            elif feed.has_waited(BULK_COMMIT_SECONDS):
+            elif feed.has_waited(_bulk_seconds(feed)):
                 feed.commit()
         if self.serving and not self.has_settled:
             self.has_settled = memberships.settle()
@@ -236,6 +239,11 @@ class Indexer:
         if not self.next and (wanted or not self.serving):
             self.next_goal = LogHead.current()
             self.next = (wanted and _resume(wanted)) or Feed(request_generation())
+
+
+def _bulk_seconds(feed: Feed) -> float:
+    share = BULK_COMMIT_SHARE * (time.monotonic() - feed.opened_at)
+    return min(max(BULK_COMMIT_SECONDS, share), LONGEST_COMMIT_SECONDS)
 
 
 def _resume(generation: str) -> Feed | None:

@@ -39,7 +39,7 @@ class Feed:
         self.progress = progress
         self.read_until = progress.position
         self.waiting_since: float | None = None
-        self.looked_at = time.monotonic()
+        self.opened_at = self.looked_at = time.monotonic()
 
     def read(self) -> bool:
         """Takes in the next batch of changed records, and says whether more are waiting."""
