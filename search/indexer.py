@@ -21,8 +21,8 @@ SURVEY_SECONDS = 1.0
 QUIET_SECONDS = 0.35
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
 COMMIT_SECONDS = 2.5
-# When no reader waits (in a rebuild, or in a command that indexes because no `serve` does), commits grow with the
-# work done. Segments of rising sizes need no merging, which costs as much as indexing, and the last commit stays short.
+# A command that indexes because no `serve` does has no readers, and lets its commits grow with the work done.
+# Segments of rising sizes need no merging, which costs as much as indexing, and the last commit stays short.
 BULK_COMMIT_SECONDS = 3.4
 BULK_COMMIT_SHARE = 0.2
 LONGEST_COMMIT_SECONDS = 60
@@ -170,13 +170,13 @@ class Indexer:
                 self.last_news = time.monotonic()
             is_quiet = time.monotonic() - self.last_news > QUIET_SECONDS
             is_awaited = feed.progress.position < (goal or 0) <= feed.read_until
-            if is_quiet or is_awaited or feed.has_waited(_bulk_seconds(feed) if self.is_bulk else COMMIT_SECONDS):
+            if is_quiet or is_awaited or self._is_due(feed):
                 self._commit(feed)
         if feed := self.next:
             is_busy = feed.read() or is_busy
             if feed.read_until >= (self.serving.read_until if self.serving else self.next_goal):
                 self._switch(feed)
-            elif feed.has_waited(_bulk_seconds(feed)):
+            elif self._is_due(feed):
                 feed.commit()
         if self.serving and not self.has_settled:
             self.has_settled = memberships.settle()
@@ -190,6 +190,12 @@ class Indexer:
         feeds, self.serving, self.next = (self.serving, self.next), None, None
         for feed in filter(None, feeds):
             feed.close(finish_merges)
+
+    def _is_due(self, feed: Feed) -> bool:
+        if not self.is_bulk:
+            return feed.has_waited(COMMIT_SECONDS)
+        share = BULK_COMMIT_SHARE * (time.monotonic() - feed.opened_at)
+        return feed.has_waited(min(max(BULK_COMMIT_SECONDS, share), LONGEST_COMMIT_SECONDS))
 
     def _commit(self, feed: Feed) -> None:
         if feed.waiting_since is not None:
@@ -239,11 +245,6 @@ class Indexer:
         if not self.next and (wanted or not self.serving):
             self.next_goal = LogHead.current()
             self.next = (wanted and _resume(wanted)) or Feed(request_generation())
-
-
-def _bulk_seconds(feed: Feed) -> float:
-    share = BULK_COMMIT_SHARE * (time.monotonic() - feed.opened_at)
-    return min(max(BULK_COMMIT_SECONDS, share), LONGEST_COMMIT_SECONDS)
 
 
 def _resume(generation: str) -> Feed | None:
