@@ -54,7 +54,7 @@ def main() -> None:
             if "load" in parts:
                 under_load(url, psutil.Process(pid), Workload(options.corpus, limit=options.limit, first_copy=1000))
         if "commands" in parts:
-            time_commands(home)
+            time_commands(home, Workload(options.corpus, limit=1000))
 
 
 def time_pages(url: str) -> None:
@@ -77,7 +77,7 @@ def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
     from harvest.models import Job, Repository
 
     read(url, 30, lasting(5))
-    idle = read(url, 31, lasting(IDLE_SECONDS))
+    idle, *_ = watched(url, 31, server, lasting(IDLE_SECONDS))
     print(f"{READERS} readers, idle             {idle}", flush=True)
     with providers(workload) as source:
         harvest.register(source)
@@ -86,14 +86,21 @@ def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
         ours = Job.objects.filter(pk=job.pk)
         while not ours.filter(received__gt=0).exists():
             time.sleep(0.1)
-        is_over, began = threading.Event(), time.monotonic()
-        with ThreadPoolExecutor(1) as beside:
-            reading = beside.submit(read, url, 32, lambda: not is_over.is_set())
-            lag, peak = watch(server, ours.open().exists)
-            is_over.set()
-    busy, rate = reading.result(), source.records / (time.monotonic() - began)
+        began = time.monotonic()
+        busy, lag, peak = watched(url, 32, server, ours.open().exists)
+    rate = source.records / (time.monotonic() - began)
     print(f"{READERS} readers, during a harvest {busy}  {busy.p95 / idle.p95:.2f} times; {rate:,.0f} records/s")
     print(f"A stored page was searchable within {lag:.1f} s. `serve` held {peak:.0f} MB at most.", flush=True)
+
+
+def watched(url: str, seed: int, server: psutil.Process, goes_on: Callable[[], bool]) -> tuple[Latency, float, float]:
+    """Watching costs the readers something, so it is done with and without a harvest."""
+    is_over = threading.Event()
+    with ThreadPoolExecutor(1) as beside:
+        reading = beside.submit(read, url, seed, lambda: not is_over.is_set())
+        lag, peak = watch(server, goes_on)
+        is_over.set()
+    return reading.result(), lag, peak
 
 
 def lasting(seconds: float) -> Callable[[], bool]:
@@ -125,20 +132,20 @@ def watch(server: psutil.Process, goes_on: Callable[[], bool]) -> tuple[float, f
     stored: deque[tuple[int, float]] = deque()
     longest = peak = 0.0
     for turn in count():
-        if goes_on():
+        if is_on := goes_on():
             stored.append((LogHead.current(), time.monotonic()))
         progress = engine().read_progress()
         while stored and progress and stored[0][0] <= progress.position:
             longest = max(longest, time.monotonic() - stored.popleft()[1])
-        if turn % 10 == 0:
+        if turn % 30 == 0:
             peak = max(peak, portal_megabytes(server))
-        if not (stored or goes_on()):
+        if not (stored or is_on):
             break
         time.sleep(0.1)
     return longest, peak
 
 
-def time_commands(home: Path) -> None:
+def time_commands(home: Path, workload: Workload) -> None:
     from harvest.models import Repository
 
     first = Repository.objects.earliest("pk")
@@ -147,7 +154,9 @@ def time_commands(home: Path) -> None:
     print(f"{'start-up of a command':40} {sorted(starts)[4]:7.2f} s")
     time_command("export_records", "--repository", first.slug)
     time_command("reclean", first.slug)
-    time_command("validate", first.slug, statuses=(0, 1))  # 1: the records break the guidelines
+    with providers(workload) as source:  # it also asks the repository, whose own provider is gone
+        Repository.objects.filter(pk=first.pk).update(base_url=source.urls[0])
+        time_command("validate", first.slug, statuses=(0, 1))  # 1: the records break the guidelines
     time_command("reindex")
     time_command("doctor")
     time_command("backup", str(home / "backup"))

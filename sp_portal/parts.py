@@ -18,6 +18,7 @@ from django_q.tasks import async_task
 from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 
+from harvest.jobs.priority import BEHIND_READERS, take_spare_time
 from harvest.models import LogHead
 from search.indexer import follow
 
@@ -70,7 +71,7 @@ class _Cluster(Sentinel):
 
 
 def task_cluster() -> None:
-    os.nice(19)  # readers come first, and then the indexer
+    take_spare_time()  # readers come first, and then the indexer
     with transaction.atomic():
         LogHead.lock()  # or two clusters that start together would each make the schedules
         Schedule.objects.exclude(name__in=MINUTELY_TASKS).delete()  # an earlier version's
@@ -85,5 +86,5 @@ def task_cluster() -> None:
 
 
 def indexer() -> None:
-    os.nice(12)
+    os.nice(BEHIND_READERS)
     follow(threading.Event())  # SIGTERM ends it at once; the log keeps what it had not committed

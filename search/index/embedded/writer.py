@@ -1,7 +1,11 @@
+import os
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from harvest.jobs.priority import BEHIND_READERS, take_spare_time
 from search.index.embedded import folders
 from search.index.embedded.schema import create_index, open_index
 
@@ -35,6 +39,8 @@ class FolderWriter:
             self.commit()
 
     def commit(self) -> None:
+        if os.nice(0) >= BEHIND_READERS:
+            _put_merges_last()
         self.writer.commit()
         self.queued = 0
 
@@ -46,3 +52,11 @@ class FolderWriter:
             self.index.reload()
             if self.index.searcher().num_segments > MANY_SEGMENTS:
                 writer.wait_merging_threads()
+
+
+def _put_merges_last() -> None:
+    """Or their four threads would hold up the one that makes new records searchable."""
+    for thread in Path("/proc/self/task").glob("*"):
+        with suppress(OSError):  # it has ended
+            if (thread / "comm").read_text().startswith("merge_thread"):
+                take_spare_time(int(thread.name))
