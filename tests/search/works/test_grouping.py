@@ -5,7 +5,6 @@ from unittest.mock import patch
 
 import pytest
 from django.db import DatabaseError, transaction
-from django.db.models.functions import Coalesce
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -49,7 +48,8 @@ class Index:
 
 def stored_works():
     works = defaultdict(set)
-    for record, work in Record.objects.live().values_list("pk", Coalesce("as_copy__work", "pk")):
+    for record, work in Record.objects.live().values_list("pk", "as_copy__work"):
+        work = work or record
         works[work].add(record)
     assert all(work == min(copies) for work, copies in works.items())
     return set(map(frozenset, works.values()))
