@@ -50,6 +50,8 @@ def try_demo(program: Path) -> None:
 
 
 def try_backup(program: Path, folder: Path) -> None:
+    admin = ("--noinput", "--username", "admin", "--email", "admin@example.org")  # an empty portal is refused
+    run(program, "createsuperuser", *admin, SP_PORTAL_HOME=str(folder / "first"))
     run(program, "backup", folder / "backup", SP_PORTAL_HOME=str(folder / "first"))
     run(program, "restore", folder / "backup", SP_PORTAL_HOME=str(folder / "second"))
 
