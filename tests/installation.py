@@ -60,7 +60,8 @@ def installed(home, tablespace="", url=None):
             try:
                 yield installation
             finally:
-                kill(installation.processes())
+                while processes := installation.processes():  # a starting server forks more meanwhile
+                    kill(processes)
     finally:
         if url:
             postgres(f"DROP DATABASE {name} WITH (FORCE)", url=url)
