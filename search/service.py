@@ -55,7 +55,7 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partia
         return Results(await_facets=lambda: {name: [] for name in facets})
     tree = parse(state.q)
     query = plan.matching(tree, state.q)
-    scope, filters = scope_of(state, index), _filters(state)
+    scope, filters = _scope(state, query, index), _filters(state)
     conditions = all_of([scope, *filters.values()])
     matches = all_of([query, conditions])
     counted = _meanwhile(lambda: _count(index, all_of([query, scope]), filters, facets)) if facets else dict
@@ -131,12 +131,13 @@ def holding(record_ids: Iterable[int]) -> Node:
 
 def matches_of(state: SearchState, index: Snapshot) -> Node:
     """What `search` counts."""
-    return all_of([plan.matching(parse(state.q), state.q), scope_of(state, index), *_filters(state).values()])
+    query = plan.matching(parse(state.q), state.q)
+    return all_of([query, _scope(state, query, index), *_filters(state).values()])
 
 
-def scope_of(state: SearchState, index: Snapshot) -> Node:
+def _scope(state: SearchState, query: Node, index: Snapshot) -> Node:
     """What a search looks among, before its words and filters."""
-    parts = [still_public(index), by_usable_text(plan.matching(parse(state.q), state.q), index)]
+    parts = [still_public(index), by_usable_text(query, index)]
     if state.collection:
         saved = Collection.objects.filter(slug__in=state.collection.split(",")).values_list("query", flat=True)
         parts.append(any_of(map(saved_query, saved)))
