@@ -2,10 +2,10 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
+from harvest.staff import staff_page
 from publish.models import Token
 
 
@@ -16,8 +16,8 @@ class TokenAdmin(ModelAdmin):
 
     def response_add(self, request: HttpRequest, obj: Token, post_url_continue: str | None = None) -> HttpResponse:
         # A page of its own: a message would carry the secret in a cookie.
-        context = self.admin_site.each_context(request) | {"title": _("New API token"), "token": obj}
-        return TemplateResponse(request, "publish/token.html", context | {"secret": request.META["publish.secret"]})
+        context = {"title": _("New API token"), "token": obj, "secret": request.META["publish.secret"]}
+        return staff_page(request, "publish/token.html", context)
 
     def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
         if change:

@@ -5,7 +5,6 @@ from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +14,7 @@ from unfold.enums import ActionVariant
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
 from harvest.admin.base import ReadOnlyAdmin, admin_url, link_to
+from harvest.staff import staff_page
 from sp_portal.accounts.addresses import is_verified
 from sp_portal.accounts.models import Proposal
 
@@ -118,5 +118,4 @@ class ProposalAdmin(ReadOnlyAdmin):
                 self.log_change(request, proposal, f"{verb}. {made_manager}".strip())
                 return redirect(admin_url(proposal))
         context = {"title": f"{verb}: {proposal}", "verb": verb, "effect": effect, "form": form, "opts": self.opts}
-        context |= self.admin_site.each_context(request) | {"back": admin_url(proposal)}
-        return TemplateResponse(request, "admin/harvest/confirm.html", context)
+        return staff_page(request, "admin/harvest/confirm.html", context | {"back": admin_url(proposal)})
