@@ -58,10 +58,8 @@ class Command(BaseCommand):
         # One process can keep only one core busy with cleaning.
         runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
         slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
-        with beside(partial(_index, gives_way=runners == 1), *[partial(_help, jobs, slots)] * (runners - 1)) as (
-            indexer,
-            *_,
-        ):
+        other_runners = [partial(_help, jobs, slots)] * (runners - 1)
+        with beside(partial(_index, gives_way=not other_runners), *other_runners) as (indexer, *_):
             jobs = self._run(jobs, slots)
             # A job that began before this command knows nothing of the latest changes.
             stale = [job for job in jobs if job.status == Job.Status.DONE and (job.started_at or asked_at) < asked_at]
