@@ -1,20 +1,21 @@
 """Takes harvested records into a store, and the primary store's through cleaning into records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import zstandard
+from lxml import etree
 from xxhash import xxh3_64_intdigest
 
 from harvest.bulk import select_in, upsert
-from harvest.metadata.description import Description
+from harvest.metadata.description import Description, Dropped
 from harvest.models import Change, Job, Original, Record, Store
 from harvest.oai.items import Item
 from harvest.quality.cleaners import Cleaner
 from harvest.records import Edit, Written, cleaned, write_records
 
-NOTHING = Description().encode()
+NOTHING = Description()
 # libxml2 refuses a longer text node in any case.
 MAX_RECORD_BYTES = 10_000_000
 
@@ -76,8 +77,9 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner, are_new: bool
         )
     }
     intake = Intake(store)
-    for public_id, item in by_id.items():
-        (identifier, datestamp, set_specs, _, metadata, about), xml = item, item.serialise()
+    originals, to_clean = {}, {}
+    for (public_id, item), xml in zip(by_id.items(), [item.serialise() for item in by_id.values()], strict=True):
+        identifier, datestamp, set_specs, _, metadata, about = item
         if len(xml) + len(about) > MAX_RECORD_BYTES:
             intake.failures[identifier] = f"It is larger than the limit of {MAX_RECORD_BYTES:,} bytes for a record."
             continue
@@ -91,16 +93,28 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner, are_new: bool
                 continue
             intake.record_ids[public_id] = record_id
         elif store.is_primary and metadata is not None:
-            try:
-                edit = cleaned(cleaner(metadata), public_id, identifier, datestamp)
-            except Exception as error:  # one record that trips the cleaning must not cost its page
-                intake.failures[identifier] = f"Cleaning failed: {error!r}"
-                continue
-            if record_id and edit.encoded == NOTHING:
-                intake.failures[identifier] = "Its metadata is now empty or unreadable, so the old copy is kept."
-                continue
-            intake.edits.append(edit)
+            to_clean[public_id] = metadata
         else:
             intake.edits.append(Edit(public_id, identifier))
-        intake.originals.append((public_id, digest, header_digest, datestamp, sets, about, xml))
+        originals[public_id] = public_id, digest, header_digest, datestamp, sets, about, xml
+    for public_id, result in zip(to_clean, _results(cleaner, list(to_clean.values())), strict=True):
+        item = by_id[public_id]
+        if public_id in held and result == NOTHING:
+            result = "Its metadata is now empty or unreadable, so the old copy is kept."
+        if isinstance(result, str):
+            intake.failures[item.identifier] = result
+            del originals[public_id]
+        else:
+            intake.edits.append(cleaned(result, public_id, item.identifier, item.datestamp))
+    intake.originals = list(originals.values())
     return intake
+
+
+def _results(cleaner: Cleaner, roots: list[etree._Element]) -> Sequence[Description | Dropped | str]:
+    """One record that trips the cleaning must not cost its page. In its place comes the reason."""
+    try:
+        return cleaner(roots)
+    except Exception as error:
+        if len(roots) == 1:
+            return [f"Cleaning failed: {error!r}"]
+        return [result for root in roots for result in _results(cleaner, [root])]

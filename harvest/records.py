@@ -56,7 +56,7 @@ def write_records(
     if not edits:
         return written
     with transaction.atomic(savepoint=False):
-        head = LogHead.lock()
+        head = LogHead.locked()
         head.at = max(filter(None, [timezone.now(), head.at]))
         now = connection.ops.adapt_datetimefield_value(head.at)
         held = {
@@ -120,11 +120,12 @@ def edits_from_originals(
     """What the primary store and today's cleaning make of these records. Pass them to `write_records`."""
     cleaner = cleaner or cleaner_for(repository)
     originals = Original.objects.filter(record__in=record_ids, store=repository.primary_store)
+    held = list(originals.select_related("record").defer("record__encoded"))
+    results = iter(cleaner(parse_element(original.xml) for original in held if not original.is_deleted))
     edits = []
-    for original in originals.select_related("record").defer("record__encoded"):
+    for original in held:
         names = original.record.public_id, original.record.oai_identifier
-        if original.is_deleted:
-            edits.append(Edit(*names, Record.Status.DELETED.value))
-        else:
-            edits.append(cleaned(cleaner(parse_element(original.xml)), *names))
+        edits.append(
+            Edit(*names, Record.Status.DELETED.value) if original.is_deleted else cleaned(next(results), *names)
+        )
     return edits

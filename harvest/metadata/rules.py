@@ -1,14 +1,14 @@
 """A repository's own rules, applied in order to its raw fields before cleaning."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from fnmatch import translate
 from typing import NamedTuple
 
 from lxml import etree
 
-from harvest.metadata.cleaning import Mappings, clean
+from harvest.metadata.cleaning import Mappings, clean, clean_all
 from harvest.metadata.description import Description, Dropped
 from harvest.metadata.elements import Element, text_of
 from harvest.metadata.fields import Fields, add
@@ -36,14 +36,19 @@ class Rule(NamedTuple):
 
 
 class RuleBook:
-    """Call it with a record's root element."""
+    """Call it with the root elements of about a page of records."""
 
     def __init__(self, rules: Sequence[Rule] = (), mappings: Mappings | None = None) -> None:
         self._steps = [(rule, _step(rule)) for rule in rules]
         self._has_xpath = any(rule.action == "xpath" for rule in rules)
-        self._mappings = mappings
+        self._mappings = mappings or {}
 
-    def __call__(self, root: Element) -> Description | Dropped:
+    def __call__(self, roots: Iterable[Element]) -> list[Description | Dropped]:
+        ruled = list(map(self._ruled if self._steps else read_fields, roots))
+        kept = iter(clean_all([fields for fields in ruled if not isinstance(fields, Dropped)], self._mappings))
+        return [fields if isinstance(fields, Dropped) else next(kept) for fields in ruled]
+
+    def _ruled(self, root: Element) -> Fields | Dropped:
         fields = read_fields(root)
         if self._has_xpath:
             # In a harvest the record is still part of its page, where "//" would reach its neighbours.
@@ -59,7 +64,7 @@ class RuleBook:
                 cause = f"matches “{rule.match}”" if rule.match else "is missing"
                 return Dropped(f"Rule {number}: {rule.field} {cause}")
             add(fields, rule.field, *values)
-        return clean(fields, self._mappings)
+        return fields
 
 
 def _is_given_otherwise(name: str, fields: Fields) -> bool:

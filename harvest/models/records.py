@@ -160,10 +160,15 @@ class LogHead(models.Model):
         return cls.objects.values_list("number", flat=True).first() or 0
 
     @classmethod
-    def lock(cls) -> "LogHead":
+    def lock(cls) -> None:
         """Keeps every other writer of records waiting until this transaction ends."""
-        # Raw, as this runs for every page harvested. On SQLite the transaction itself is the lock.
+        if connection.features.has_select_for_update:  # on SQLite the transaction itself is the lock
+            cls.locked()
+
+    @classmethod
+    def locked(cls) -> "LogHead":
         locking = " FOR UPDATE" if connection.features.has_select_for_update else ""
+        # Raw, as this runs for every page harvested.
         for head in cls.objects.raw(f"SELECT id, number, at FROM harvest_loghead{locking}"):
             return head
         return cls.objects.select_for_update().get_or_create(pk=1)[0]

@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from django.db.models import F, Q
 from lxml import etree
@@ -10,7 +10,7 @@ from harvest.quality.models import RuleSet, ValueMapping
 
 __all__ = ["Cleaner", "Dropped", "cleaner_for", "rules_of"]
 
-Cleaner = Callable[[etree._Element], Description | Dropped]
+Cleaner = Callable[[Iterable[etree._Element]], list[Description | Dropped]]
 StoredRules = list[dict[str, str]]
 
 

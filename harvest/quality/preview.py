@@ -27,5 +27,5 @@ def preview(repository: Repository, rules: StoredRules, identifier: str = "") ->
         half = SAMPLE_SIZE // 2
         sample = list(dict.fromkeys([*originals.order_by("pk")[:half], *originals.order_by("-pk")[:half]]))
     before, after = cleaner_for(repository), cleaner_for(repository, rules)
-    roots = ((original.record, parse_element(original.xml)) for original in sample)
-    return [Effect(record, before(root), after(root)) for record, root in roots]
+    roots = [parse_element(original.xml) for original in sample]
+    return list(map(Effect, [original.record for original in sample], before(roots), after(roots)))

@@ -87,7 +87,7 @@ def _renew_every_record() -> None:
     Harvesters may also hold cursors that the backup has never heard of. No portal logs a change each microsecond,
     so numbers that go on from its age in microseconds lie beyond them all, even if it was restored before.
     """
-    head = LogHead.lock()
+    head = LogHead.locked()
     head.at = max(filter(None, [timezone.now(), head.at]))
     head.number = max(head.number, (head.at - Identity.objects.get().created_at) // timedelta(microseconds=1))
     now, after = connection.ops.adapt_datetimefield_value(head.at), 0

@@ -8,7 +8,7 @@ from sp_portal.samples.provider import dublin_core
 
 
 def apply(*rules, **fields):
-    return RuleBook([Rule(*rule) for rule in rules])(etree.fromstring(dublin_core(**fields)))
+    return RuleBook([Rule(*rule) for rule in rules])([etree.fromstring(dublin_core(**fields))])[0]
 
 
 def test_a_field_is_taken_from_an_xpath():
@@ -21,12 +21,12 @@ def test_an_xpath_that_finds_nothing_leaves_the_field():
 
 def test_an_xpath_never_reaches_another_record_of_the_page():
     page = etree.fromstring(f"<page>{dublin_core(coverage='Baltic')}{dublin_core(coverage='Pacific')}</page>")
-    assert RuleBook([Rule("xpath", "subject", "//dc:coverage")])(page[1]).subjects == ["Pacific"]
+    assert RuleBook([Rule("xpath", "subject", "//dc:coverage")])([page[1]])[0].subjects == ["Pacific"]
 
 
 def test_xpaths_can_map_an_unknown_format():
     root = etree.fromstring('<lom xmlns="urn:example"><name text="Tides"/></lom>')
-    assert RuleBook([Rule("xpath", "title", "*[local-name()='name']/@text")])(root).title == "Tides"
+    assert RuleBook([Rule("xpath", "title", "*[local-name()='name']/@text")])([root])[0].title == "Tides"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_each_record_has_steps_of_its_own_in_proportion_to_its_size():
     book = RuleBook([Rule("xpath", "subject", "//dc:creator[starts-with(., 'Ng')]")])
     large = etree.fromstring(dublin_core(creator=["Ng, Ada", *["Li, Bo"] * 12_000]))
     small = etree.fromstring(dublin_core(creator="Ng, Ada"))
-    assert [book(root).subjects for root in (large, small, large)] == [["Ng, Ada"]] * 3
+    assert [about.subjects for about in book([large, small, large])] == [["Ng, Ada"]] * 3
 
 
 @pytest.mark.parametrize(
