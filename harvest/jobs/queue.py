@@ -4,10 +4,9 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, Value
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from harvest.bulk import update
 from harvest.jobs.kinds import KINDS
 from harvest.jobs.lease import Lease
 from harvest.models import Job, LogHead, Repository, Worker
@@ -36,16 +35,12 @@ def assign(
 
 def claim(job: Job, worker: Worker) -> Lease | None:
     """None if another worker was quicker, or the job's repository or endpoint is busy."""
-    now = timezone.now()
-    unclaimed = Job.objects.filter(pk=job.pk, status=Job.Status.ASSIGNED, slices=job.slices)
+    # Only a slice changes `started_at`, so with the same count of slices it is still as we read it.
+    changes = {"status": Job.Status.ONGOING, "worker": worker.pk, "started_at": job.started_at or timezone.now()}
     try:
         with transaction.atomic():
-            if not unclaimed.update(
-                status=Job.Status.ONGOING,
-                worker=worker,
-                slices=F("slices") + 1,
-                started_at=Coalesce("started_at", Value(now)),
-            ):
+            unclaimed = {"id": job.pk, "status": Job.Status.ASSIGNED.value, "slices": job.slices}
+            if not update(Job, changes | {"slices": job.slices + 1}, **unclaimed):
                 return None
             return Lease(Job.objects.select_related("repository").get(pk=job.pk))
     except IntegrityError:

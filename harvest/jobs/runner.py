@@ -20,6 +20,7 @@ from harvest.models import Job, Repository, Worker
 
 NETWORK_SLOTS = 128
 LOCAL_SLOTS = 2
+MANY_JOBS = 8
 POLL_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -51,6 +52,8 @@ class Runner:
         if not self.running:
             time.sleep(POLL_SECONDS)
             return
+        # The desk needs the GIL for a moment after each statement. Many jobs keep the core busy while it waits.
+        sys.setswitchinterval(0.02 if len(self.running) >= MANY_JOBS else 0.0003)
         for future in wait(self.running, POLL_SECONDS).done:
             _record(future, self.running[future])
             del self.running[future]  # only now, so that it is recorded again if the database was away
@@ -98,8 +101,6 @@ class Runner:
 
 @contextmanager
 def running(jobs: QuerySet[Job], slots: int = NETWORK_SLOTS) -> Iterator[Runner]:
-    # The desk needs the GIL for a moment after each statement, and by default would wait 5 ms for it.
-    sys.setswitchinterval(0.0003)
     with registered(Worker.Role.RUNNER) as worker:
         runner = Runner(worker, jobs, slots)
         try:

@@ -26,7 +26,7 @@ class Response(OAIResponse):
             raise refuse_doctype()
         self.date = root.findtext(OAI + "responseDate", "").strip()
         answer, error = root.find(OAI + params["verb"]), root.find(OAI + "error")
-        has_records = answer is not None and answer.find(".//{*}header") is not None
+        has_records = answer is not None and next(answer.iter("{*}header"), None) is not None
         if error is not None and not (has_records and error.get("code") == "noRecordsMatch"):
             message = " ".join((error.text or "").split())[:300]
             raise ProtocolError(error.get("code", "an error").strip()[:50], message, self.date)
@@ -38,8 +38,8 @@ class Response(OAIResponse):
 
     def _gather_strays(self) -> None:
         """A record that we did not recognise as one would be lost without a word."""
-        for stray in self.answer.iterchildren("{*}*"):
-            if stray.tag in (RECORD, HEADER) or (header := next(stray.iter("{*}header"), None)) is None:
+        for stray in set(self.answer.iterchildren("{*}*")).difference(self.answer.iterchildren(RECORD, HEADER)):
+            if (header := next(stray.iter("{*}header"), None)) is None:
                 continue
             if header is not stray and header.getparent() is not stray:
                 raise BrokenReply("The reply holds records in an element that OAI-PMH does not have.", may_pass=False)
@@ -77,7 +77,7 @@ class Response(OAIResponse):
     @cached_property
     def token_element(self) -> etree._Element | None:
         # Some providers put it beside the list, not inside.
-        inside = self.answer.find("{*}resumptionToken")
+        inside = next(self.answer.iterchildren("{*}resumptionToken"), None)
         return self._root.find(OAI + "resumptionToken") if inside is None else inside
 
     @property

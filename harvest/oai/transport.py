@@ -93,20 +93,23 @@ class Transport:
                 self._is_late = False
                 self._check()
                 deadline.start()
-                method = "GET" if body is None else "POST"
-                request = Request(url, headers=headers)
-                self._cookies.add_cookie_header(request)
-                response = self._pools.urlopen(
-                    method, url, redirect=False, headers=dict(request.header_items()), body=body, preload_content=False
-                )
-                self._cookies.extract_cookies(response, request)  # type: ignore[arg-type]
-                return self._read(url, response)
+                return self._read(url, self._open(url, headers, body))
         except (exceptions.HTTPError, ValueError) as error:
             self._check()
             raise _explained(error, url, self.limits) from None
         finally:
             deadline.cancel()
             self._socket = None
+
+    def _open(self, url: str, headers: dict[str, str], body: bytes | None) -> urllib3.BaseHTTPResponse:
+        if self._cookies:
+            self._cookies.add_cookie_header(request := Request(url, headers=headers))
+            headers = dict(request.header_items())
+        method = "GET" if body is None else "POST"
+        response = self._pools.urlopen(method, url, redirect=False, headers=headers, body=body, preload_content=False)
+        if "Set-Cookie" in response.headers:
+            self._cookies.extract_cookies(response, Request(url))  # type: ignore[arg-type]
+        return response
 
     def _read(self, url: str, response: urllib3.BaseHTTPResponse) -> Reply:
         body = SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
