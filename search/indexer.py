@@ -21,11 +21,8 @@ SURVEY_SECONDS = 1.0
 QUIET_SECONDS = 0.35
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
 COMMIT_SECONDS = 2.5
-# A command that indexes because no `serve` does has no readers, and lets its commits grow with the work done.
-# Segments of rising sizes need no merging, which costs as much as indexing, and the last commit stays short.
-BULK_COMMIT_SECONDS = 3.4
-BULK_COMMIT_SHARE = 0.2
-LONGEST_COMMIT_SECONDS = 60
+# A command that indexes because no `serve` does has no readers, so its commits only save work from a crash.
+BULK_COMMIT_SECONDS = 60
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
@@ -168,7 +165,7 @@ class Indexer:
             is_busy = feed.read()
             if feed.read_until > before:
                 self.last_news = time.monotonic()
-            is_quiet = time.monotonic() - self.last_news > QUIET_SECONDS
+            is_quiet = not self.is_bulk and time.monotonic() - self.last_news > QUIET_SECONDS
             is_awaited = feed.progress.position < (goal or 0) <= feed.read_until
             if is_quiet or is_awaited or self._is_due(feed):
                 self._commit(feed)
@@ -192,10 +189,7 @@ class Indexer:
             feed.close(finish_merges)
 
     def _is_due(self, feed: Feed) -> bool:
-        if not self.is_bulk:
-            return feed.has_waited(COMMIT_SECONDS)
-        share = BULK_COMMIT_SHARE * (time.monotonic() - feed.opened_at)
-        return feed.has_waited(min(max(BULK_COMMIT_SECONDS, share), LONGEST_COMMIT_SECONDS))
+        return feed.has_waited(BULK_COMMIT_SECONDS if self.is_bulk else COMMIT_SECONDS)
 
     def _commit(self, feed: Feed) -> None:
         if feed.waiting_since is not None:
@@ -232,7 +226,7 @@ class Indexer:
             self.close()
         if not serving:
             engine().retire()
-        elif not self.serving and (feed := _resume(serving)):
+        elif not self.serving and (feed := self._resume(serving)):
             self.serving = feed
             self._announce(feed)
         present = engine().generations()
@@ -244,15 +238,14 @@ class Indexer:
             engine().discard(generation)
         if not self.next and (wanted or not self.serving):
             self.next_goal = LogHead.current()
-            self.next = (wanted and _resume(wanted)) or Feed(request_generation())
+            self.next = (wanted and self._resume(wanted)) or Feed(request_generation(), self.is_bulk)
 
-
-def _resume(generation: str) -> Feed | None:
-    """None if the generation is outdated or damaged."""
-    progress = engine().read_progress(generation)
-    if progress and not (is_current(progress) and _verify(generation, is_thorough=False)):
-        return None
-    return Feed(generation)
+    def _resume(self, generation: str) -> Feed | None:
+        """None if the generation is outdated or damaged."""
+        progress = engine().read_progress(generation)
+        if progress and not (is_current(progress) and _verify(generation, is_thorough=False)):
+            return None
+        return Feed(generation, self.is_bulk)
 
 
 def _verify(generation: str, is_thorough: bool = True) -> bool:

@@ -14,7 +14,7 @@ from typing import Any
 
 import Stemmer
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_intdigest
 
 ANALYZER = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.lowercase()).filter(Filter.ascii_fold()).build()
 TITLE_KEY_LENGTH = 48
@@ -34,6 +34,7 @@ _SPECIAL = re.compile(
     "\u2010-\u2027\u2030-\u205e\u20ac\u2122\u2190-\u22ff]+"
 )
 _ASCII = bytes(range(128))
+_ASCII_WORDS = bytes.maketrans(_ASCII, re.sub(b"[^a-z0-9]", b" ", _ASCII.lower()))
 
 
 class _Foldings(dict[int, str]):
@@ -80,6 +81,8 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # the same, three times as quick
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     return ANALYZER.analyze(fold(text))
 
 
@@ -134,9 +137,9 @@ def title_key(title: str) -> str:
     return " ".join(words(title[: 2 * TITLE_KEY_LENGTH]))[:TITLE_KEY_LENGTH]
 
 
-def identifier_key(identifier: str) -> str:
+def identifier_key(identifier: str) -> int:
     """Every byte of a term that only one record has is dear to index, and addresses are long."""
-    return xxh3_64_hexdigest(identifier.lower().encode())[:14]
+    return xxh3_64_intdigest(identifier.lower().encode()) >> 8
 
 
 class _Stemmers(threading.local):

@@ -18,7 +18,7 @@ from django_q.tasks import async_task
 from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 
-from harvest.jobs.priority import BEHIND_READERS, take_spare_time
+from harvest.jobs.priority import take_spare_time
 from harvest.models import LogHead
 from search.indexer import follow
 
@@ -32,6 +32,7 @@ MINUTELY_TASKS = (
     "sp_portal.operations.tasks.tick",
     "harvest.quality.unmapped.tick",
 )
+INDEXER_NICENESS = 12
 # A query at its limit of 1,000 characters takes 9,000 bytes of URL in Chinese.
 MAX_REQUEST_LINE = 32_768
 
@@ -86,5 +87,5 @@ def task_cluster() -> None:
 
 
 def indexer() -> None:
-    os.nice(BEHIND_READERS)
+    os.nice(INDEXER_NICENESS)
     follow(threading.Event())  # SIGTERM ends it at once; the log keeps what it had not committed

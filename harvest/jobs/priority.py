@@ -3,8 +3,6 @@
 import os
 import sys
 
-BEHIND_READERS = 12  # the niceness of the indexer that `serve` runs
-
 
 def take_spare_time(thread: int = 0) -> None:
     """For this thread, or the one with that id, and those that it starts."""

@@ -72,7 +72,8 @@ class Engine(Protocol):
 
     def write_progress(self, progress: Progress) -> None: ...
 
-    def open_writer(self, generation: str, is_new: bool) -> Writer: ...
+    def open_writer(self, generation: str, is_new: bool, is_bulk: bool = False) -> Writer:
+        """With `is_bulk` there are no readers to give way to."""
 
     def serve(self, generation: str) -> None:
         """Switches readers over in one step."""

@@ -29,9 +29,9 @@ def request_generation() -> str:
 
 
 class Feed:
-    def __init__(self, generation: str) -> None:
+    def __init__(self, generation: str, is_bulk: bool = False) -> None:
         progress = engine().read_progress(generation)
-        self.writer = engine().open_writer(generation, is_new=progress is None)
+        self.writer = engine().open_writer(generation, is_new=progress is None, is_bulk=is_bulk)
         # The last writer may have died between a commit and its note, so anything logged may be in the index.
         self.unsure_until = LogHead.current() if progress else 0
         if not progress:
@@ -39,7 +39,7 @@ class Feed:
         self.progress = progress
         self.read_until = progress.position
         self.waiting_since: float | None = None
-        self.opened_at = self.looked_at = time.monotonic()
+        self.looked_at = time.monotonic()
 
     def read(self) -> bool:
         """Takes in the next batch of changed records, and says whether more are waiting."""

@@ -10,7 +10,7 @@ ALL_KINDS = (*KINDS, RELATED)
 _FUNDERS = {"european commission": "ec"}
 
 
-def link_keys(about: Description) -> list[str]:
+def link_keys(about: Description) -> list[int]:
     keys = [link_key(kind, relation) for relation, kind in relations_of(about)]
     return keys + [grant_key(grant) for grant in about.grants[:MOST_RELATIONS]] if about.grants else keys
 
@@ -21,7 +21,7 @@ def relations_of(about: Description) -> list[tuple[str, str]]:
     return [(each, kinds.get(each, RELATED)) for each in about.relations[:MOST_RELATIONS] if each[:5] != "issn:"]
 
 
-def link_key(kind: str, identifier: str) -> str:
+def link_key(kind: str, identifier: str) -> int:
     return identifier_key(f"{kind} {plain(identifier)}")
 
 
@@ -32,7 +32,7 @@ def plain(identifier: str) -> str:
     return identifier.lower()
 
 
-def grant_key(grant: str) -> str:
+def grant_key(grant: str) -> int:
     """By funder and number, since many leave out the programme."""
     parts = grant.lower().split("/")
     return identifier_key(f"grant {_FUNDERS.get(parts[0], parts[0])} {parts[-1]}")

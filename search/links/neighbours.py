@@ -97,7 +97,7 @@ def _holding(*names: str) -> Node:
     return any_of([whole_books] * bool(books) + [Value("identifier", tuple(others))] * bool(others))
 
 
-def _keys(name: str) -> list[str]:
+def _keys(name: str) -> list[int]:
     scheme, _, value = plain(name).partition(":")
     spellings = [f"{start}://{value}{end}" for start in ("http", "https") for end in ("", "/")]
     return list(map(identifier_key, spellings if scheme == "url" else [value]))

@@ -9,7 +9,7 @@ from search.indexer import catch_up
 from search.query.parser import parse, self_contained
 from search.query.tree import EVERYTHING, And, Value
 from search.service import IndexUnavailable
-from search.text import fold, needs_folding
+from search.text import ANALYZER, fold, needs_folding, words
 from tests.factories import delete_record
 from tests.search.helpers import add, add_many, find, titles
 
@@ -179,6 +179,11 @@ def test_operators_mean_what_they_do_in_logic():
 @given(st.text())
 def test_the_indexers_short_cut_skips_only_text_that_folding_leaves_alone(text):
     assert needs_folding(text.encode()) or fold(text) == text
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_a_query_in_ascii_is_cut_into_the_words_that_the_index_holds(text):
+    assert words(text) == ANALYZER.analyze(text)
 
 
 def test_partial_matches_follow_few_full_ones_and_are_not_counted(library):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import tantivy
 
-from search.fields import KEYWORD_FIELDS, LOOKUP_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
+from search.fields import KEY_FIELDS, KEYWORD_FIELDS, LOOKUP_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
 from search.text import ANALYZER
 
 
@@ -14,6 +14,8 @@ def create_index(folder: Path) -> tantivy.Index:
         builder.add_text_field(name, tokenizer_name="words")
     for name in (*KEYWORD_FIELDS, *LOOKUP_FIELDS):
         builder.add_text_field(name, fast=name in KEYWORD_FIELDS, tokenizer_name="raw", index_option="basic")
+    for name in KEY_FIELDS:
+        builder.add_integer_field(name, indexed=True)
     for name in NUMBER_FIELDS:
         # Deletion by term needs the id signed and indexed.
         builder.add_integer_field(name, indexed=name == "id", fast=True)

@@ -1,11 +1,10 @@
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from harvest.jobs.priority import BEHIND_READERS, take_spare_time
+from harvest.jobs.priority import take_spare_time
 from search.index.embedded import folders
 from search.index.embedded.schema import create_index, open_index
 
@@ -18,28 +17,27 @@ _encode = msgspec.json.Encoder().encode
 
 
 class FolderWriter:
-    def __init__(self, generation: str, is_new: bool) -> None:
+    def __init__(self, generation: str, is_new: bool, is_bulk: bool = False) -> None:
         folder = folders.root() / generation
         if is_new:
             for leftover in folder.iterdir():
                 leftover.unlink()
         self.index = create_index(folder) if is_new else open_index(folder)
-        self.writer = self.index.writer(HEAP_BYTES, 1)
+        self.writer = self.index.writer(HEAP_BYTES, 2 if is_bulk else 1)
         self.writer.garbage_collect_files()
-        self.queued = 0
+        self.is_bulk, self.queued = is_bulk, 0
 
     def write(self, outdated: list[int], documents: list[dict[str, Any]], position: int) -> None:
         for pk in outdated:
             self.writer.delete_documents_by_term("id", pk)
-        for fields in documents:
-            self.writer.add_json(_encode(fields).decode())
-            if "fulltext" in fields:
-                self.queued += sum(map(len, fields["fulltext"]))
+        for encoded in [_encode(fields).decode() for fields in documents]:
+            self.writer.add_json(encoded)
+        self.queued += sum(len(text) for fields in documents for text in fields.get("fulltext", ()))
         if self.queued > QUEUED_CHARACTERS:
             self.commit()
 
     def commit(self) -> None:
-        if os.nice(0) >= BEHIND_READERS:
+        if not self.is_bulk:
             _put_merges_last()
         self.writer.commit()
         self.queued = 0

@@ -6,7 +6,7 @@ It cannot list the forms of a word, so each stemmed field has a twin that holds 
 
 from typing import Any
 
-from search.fields import KEYWORD_FIELDS, LOOKUP_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
+from search.fields import KEY_FIELDS, KEYWORD_FIELDS, LOOKUP_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
 from search.index.forms import USUAL_FIELDS
 from search.index.opensearch.address import Address
 from search.text import ANALYZER, stems
@@ -29,7 +29,7 @@ def definition(address: Address) -> dict[str, Any]:
         fields[name] = words | {"copy_to": [ANYWHERE] if name in USUAL_FIELDS else []}
         if field.is_stemmed:
             fields[stem_field(name)] = unordered | {"copy_to": [stem_field(ANYWHERE)] if name in USUAL_FIELDS else []}
-    for name in (*KEYWORD_FIELDS, *LOOKUP_FIELDS):
+    for name in (*KEYWORD_FIELDS, *LOOKUP_FIELDS, *KEY_FIELDS):
         fields[name] = {"type": "keyword", "doc_values": name in KEYWORD_FIELDS}
     fields |= {name: {"type": "long"} for name in NUMBER_FIELDS}
     settings = {

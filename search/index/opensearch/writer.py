@@ -18,7 +18,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class BulkWriter:
-    def __init__(self, generation: str, is_new: bool) -> None:
+    def __init__(self, generation: str, is_new: bool, is_bulk: bool = False) -> None:
         refuse_foreign()
         self.generation = generation
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.utils import timezone
 
 from harvest.harvesting.requests import request_harvest
@@ -59,7 +59,7 @@ class Command(BaseCommand):
         runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
         slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
         other_runners = [partial(_help, jobs, slots)] * (runners - 1)
-        with beside(partial(_index, gives_way=not other_runners), *other_runners) as (indexer, *_):
+        with beside(_index, *other_runners) as (indexer, *_):
             jobs = self._run(jobs, slots)
             # A job that began before this command knows nothing of the latest changes.
             stale = [job for job in jobs if job.status == Job.Status.DONE and (job.started_at or asked_at) < asked_at]
@@ -77,6 +77,7 @@ class Command(BaseCommand):
         return jobs
 
 
+@transaction.atomic
 def _request(repositories: list[Repository], sweep: bool = False) -> list[Job]:
     return [job for repository in repositories if (job := request_harvest(repository, sweep))]
 
@@ -86,11 +87,10 @@ def _help(jobs: list[Job], slots: int, _: threading.Event) -> None:
         run_until_closed(jobs, slots=slots)
 
 
-def _index(stop: threading.Event, gives_way: bool) -> None:
+def _index(stop: threading.Event) -> None:
     from search.indexer import IndexingFailed, follow
 
-    if gives_way:
-        os.nice(5)  # it can catch up in a lone runner's pauses, and that runner cannot in ours
+    os.nice(5)  # it can catch up in the runners' pauses, and they cannot in ours
     try:
         follow(stop, is_bulk=True)
     except IndexingFailed:
