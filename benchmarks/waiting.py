@@ -87,7 +87,7 @@ def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
         while not ours.filter(received__gt=0).exists():
             time.sleep(0.1)
         began = time.monotonic()
-        busy, lag, peak = watched(url, 32, server, ours.open().exists)
+        busy, lag, peak = watched(url, 31, server, ours.open().exists)
     rate = source.records / (time.monotonic() - began)
     print(f"{READERS} readers, during a harvest {busy}  {busy.p95 / idle.p95:.2f} times; {rate:,.0f} records/s")
     print(f"A stored page was searchable within {lag:.1f} s. `serve` held {peak:.0f} MB at most.", flush=True)
