@@ -82,8 +82,9 @@ class Collector:
 
     def write(self, batch: Batch) -> None:
         """Returns at once, so that the next request overlaps the writing."""
-        # A first harvest needs nothing from the database, so it cleans here while the desk writes.
-        page = self.ledger.prepare(batch, are_new=True) if self.progress.is_first and batch.is_new else batch
+        batch.is_new &= self.progress.is_first
+        # A first harvest needs nothing from the database, so it can clean here while the desk writes.
+        page = self.ledger.prepare(batch) if batch.is_new and not desk.is_crowded() else batch
         self._await_writing(leaving=PAGES_AHEAD - 1)
         give_back = self.client.hand_over()
         earlier = self._writing[-1] if self._writing else None

@@ -52,11 +52,11 @@ class Ledger:
         self.has_retries = store.retries.exists()
         self.has_absences = store.absences.exists()
 
-    def prepare(self, batch: Batch, are_new: bool = False) -> Page:
-        """For records that `are_new` to the store, any thread may do this."""
+    def prepare(self, batch: Batch) -> Page:
+        """For a batch that `is_new` to the store, any thread may do this."""
         storable, deleted, failures = _sorted_out(batch)
         with page_turn:
-            prepared = intake.prepare(self.store, self._echoes.without(storable), self._cleaner, are_new)
+            prepared = intake.prepare(self.store, self._echoes.without(storable), self._cleaner, batch.is_new)
         live = [item.identifier for item in storable]
         return Page(batch.serial, batch.keys, prepared, live, deleted, failures | prepared.failures)
 

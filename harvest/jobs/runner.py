@@ -1,7 +1,6 @@
 """Runs many jobs at once on threads. Harvests mostly wait, and a process for each would not fit in memory."""
 
 import logging
-import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -20,7 +19,6 @@ from harvest.models import Job, Repository, Worker
 
 NETWORK_SLOTS = 128
 LOCAL_SLOTS = 2
-MANY_JOBS = 8
 POLL_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -52,8 +50,6 @@ class Runner:
         if not self.running:
             time.sleep(POLL_SECONDS)
             return
-        # The desk needs the GIL for a moment after each statement. Many jobs keep the core busy while it waits.
-        sys.setswitchinterval(0.02 if len(self.running) >= MANY_JOBS else 0.0003)
         for future in wait(self.running, POLL_SECONDS).done:
             _record(future, self.running[future])
             del self.running[future]  # only now, so that it is recorded again if the database was away

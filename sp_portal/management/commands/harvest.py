@@ -3,6 +3,7 @@ import os
 import threading
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -90,6 +91,7 @@ def _help(jobs: list[Job], slots: int, _: threading.Event) -> None:
 def _index(stop: threading.Event) -> None:
     from search.indexer import IndexingFailed, follow
 
+    import_module("search.works.grouping")  # while there is nothing else to do
     os.nice(5)  # it can catch up in the runners' pauses, and they cannot in ours
     try:
         follow(stop, is_bulk=True)
