@@ -9,10 +9,11 @@ from lxml import etree
 from xxhash import xxh3_64_intdigest
 
 from harvest.bulk import select_in, upsert
+from harvest.metadata import Cleaner
 from harvest.metadata.description import Description, Dropped
-from harvest.models import Change, Job, Original, Record, Store
+from harvest.models import Change, Job, Original, Record, Repository, Store
 from harvest.oai.items import Item
-from harvest.quality.cleaners import Cleaner
+from harvest.oai.xml import parse_element
 from harvest.records import Edit, Written, cleaned, write_records
 
 NOTHING = Description()
@@ -118,3 +119,17 @@ def _results(cleaner: Cleaner, roots: list[etree._Element]) -> Sequence[Descript
         if len(roots) == 1:
             return [f"Cleaning failed: {error!r}"]
         return [result for root in roots for result in _results(cleaner, [root])]
+
+
+def edits_from_originals(repository: Repository, record_ids: Sequence[int], cleaner: Cleaner) -> list[Edit]:
+    """What the primary store and `cleaner` make of these records. Pass them to `write_records`."""
+    originals = Original.objects.filter(record__in=record_ids, store=repository.primary_store)
+    held = list(originals.select_related("record").defer("record__encoded"))
+    results = iter(cleaner(parse_element(original.xml) for original in held if not original.is_deleted))
+    edits = []
+    for original in held:
+        names = original.record.public_id, original.record.oai_identifier
+        edits.append(
+            Edit(*names, Record.Status.DELETED.value) if original.is_deleted else cleaned(next(results), *names)
+        )
+    return edits

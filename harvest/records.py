@@ -9,10 +9,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from harvest.bulk import select_in, update, upsert
-from harvest.metadata.description import Description
-from harvest.models import Change, Job, LogHead, Original, Record, Repository
-from harvest.oai.xml import parse_element
-from harvest.quality.cleaners import Cleaner, Dropped, cleaner_for
+from harvest.metadata.description import Description, Dropped
+from harvest.models import Change, Job, LogHead, Record, Repository
 
 LIVE, UNLISTED = Record.Status.LIVE.value, Record.Status.UNLISTED.value
 TAKEN_DOWN = (Record.Status.DOWN.value, Record.Status.ERASED.value)
@@ -112,20 +110,3 @@ def write_records(
                 sql = "UPDATE harvest_repository SET record_count = record_count + %s WHERE id = %s"
                 cursor.execute(sql, [growth, repository.pk])
     return written
-
-
-def edits_from_originals(
-    repository: Repository, record_ids: Sequence[int], cleaner: Cleaner | None = None
-) -> list[Edit]:
-    """What the primary store and today's cleaning make of these records. Pass them to `write_records`."""
-    cleaner = cleaner or cleaner_for(repository)
-    originals = Original.objects.filter(record__in=record_ids, store=repository.primary_store)
-    held = list(originals.select_related("record").defer("record__encoded"))
-    results = iter(cleaner(parse_element(original.xml) for original in held if not original.is_deleted))
-    edits = []
-    for original in held:
-        names = original.record.public_id, original.record.oai_identifier
-        edits.append(
-            Edit(*names, Record.Status.DELETED.value) if original.is_deleted else cleaned(next(results), *names)
-        )
-    return edits

@@ -1,9 +1,11 @@
 """The jobs that take many records out or put them back."""
 
 from harvest.bulk import ROWS_A_STATEMENT
+from harvest.intake import edits_from_originals
 from harvest.jobs.lease import Lease
 from harvest.models import Change, Job, Original, Record, Removal, Store
-from harvest.records import Edit, edits_from_originals, write_records
+from harvest.quality.cleaners import cleaner_for
+from harvest.records import Edit, write_records
 
 
 def undo(lease: Lease) -> str | None:
@@ -15,12 +17,12 @@ def undo(lease: Lease) -> str | None:
         with lease.commit():
             Original.objects.filter(pk__in=[original.pk for original in originals]).update(is_deleted=False)
             if store.is_primary:
-                edits = edits_from_originals(repository, [original.record_id for original in originals])
+                ids = [original.record_id for original in originals]
+                edits = edits_from_originals(repository, ids, cleaner_for(repository))
             else:
                 edits = [Edit(original.record.public_id, original.record.oai_identifier) for original in originals]
-            lease.job.added += write_records(repository, edits, Change.Cause.UNDO, lease.job).kinds[
-                Change.Kind.RESTORED
-            ]
+            written = write_records(repository, edits, Change.Cause.UNDO, lease.job)
+            lease.job.added += written.kinds[Change.Kind.RESTORED]
             lease.job.received += len(originals)
         if lease.should_yield:
             return None

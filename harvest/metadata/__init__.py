@@ -1,15 +1,19 @@
 """From a record's XML to its cleaned description: a format reads raw fields, and cleaning makes sense of them."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
 from lxml import etree
 
-from harvest.metadata.description import Description
+from harvest.metadata.description import Description, Dropped
 from harvest.metadata.formats import is_known, read_fields
 
-__all__ = ["Description", "describe", "is_known"]
+__all__ = ["Cleaner", "Description", "describe", "is_known"]
+
+# From the root elements of about a page of records to what becomes of each.
+Cleaner = Callable[[Iterable[etree._Element]], list[Description | Dropped]]
 
 
 def describe(root: etree._Element) -> Description:

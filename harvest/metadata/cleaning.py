@@ -83,7 +83,7 @@ def _text(fields: Fields, description: Description) -> None:
 
 
 def _abstract(fields: Fields, description: Description) -> None:
-    texts = fields.get("abstract") or fields.get("description", ())
+    texts = fields.get("abstract") or fields.get("description", [])
     kept = [cleaned for text in texts if not _DEPOSIT_LOG.match(text) and (cleaned := clean_paragraphs(text))]
     if len(kept) > 1:
         kept = sorted(distinct(kept), key=lambda text: len(text) < NOTE_LENGTH)

@@ -1,16 +1,11 @@
 from collections import defaultdict
-from collections.abc import Callable, Iterable
 
 from django.db.models import F, Q
-from lxml import etree
 
-from harvest.metadata.description import Description, Dropped
+from harvest.metadata import Cleaner
 from harvest.models import Repository
 from harvest.quality.models import RuleSet, ValueMapping
 
-__all__ = ["Cleaner", "Dropped", "cleaner_for", "rules_of"]
-
-Cleaner = Callable[[Iterable[etree._Element]], list[Description | Dropped]]
 StoredRules = list[dict[str, str]]
 
 

@@ -1,9 +1,10 @@
 """The job that cleans a repository's records again, from its primary store."""
 
+from harvest.intake import edits_from_originals
 from harvest.jobs.lease import Lease
 from harvest.models import Change, Job, LogHead, Record, Repository
 from harvest.quality.cleaners import cleaner_for
-from harvest.records import edits_from_originals, write_records
+from harvest.records import write_records
 
 BATCH = 200
 

@@ -4,9 +4,11 @@ from django.db import transaction
 from django.db.models import Q
 
 from harvest.harvesting.requests import request_harvest
+from harvest.intake import edits_from_originals
 from harvest.models import Change, LogHead, Record, Repository
+from harvest.quality.cleaners import cleaner_for
 from harvest.quality.models import Findings, UnmappedValue
-from harvest.records import TAKEN_DOWN, Edit, edits_from_originals, write_records
+from harvest.records import TAKEN_DOWN, Edit, write_records
 
 
 @transaction.atomic
@@ -31,7 +33,7 @@ def put_back(record: Record, reason: str) -> None:
         return
     repository = record.repository
     is_retired = repository.status == Repository.Status.RETIRED
-    edits = [] if is_retired else edits_from_originals(repository, [record.pk])
+    edits = [] if is_retired else edits_from_originals(repository, [record.pk], cleaner_for(repository))
     edit = edits[0] if edits else Edit(record.public_id, record.oai_identifier, Record.Status.DELETED.value)
     write_records(repository, [edit._replace(note=f"{reason} {edit.note}".strip())], Change.Cause.PUT_BACK)
     if record.status == Record.Status.ERASED and not is_retired:

@@ -1,7 +1,9 @@
 import pytest
 
+from harvest.intake import edits_from_originals
 from harvest.models import Change, LogHead, Record
-from harvest.records import Edit, edits_from_originals, write_records
+from harvest.quality.cleaners import cleaner_for
+from harvest.records import Edit, write_records
 from sp_portal.samples.provider import dublin_core
 from tests.factories import delete_record, make_record, make_repository, store_xml
 
@@ -40,7 +42,11 @@ def test_the_log_is_numbered_without_gaps():
 
 def test_cleaning_again_with_the_same_result_logs_nothing():
     record = make_record(make_repository(), title="Same")
-    write_records(record.repository, edits_from_originals(record.repository, [record.pk]), Change.Cause.CLEANING)
+    write_records(
+        record.repository,
+        edits_from_originals(record.repository, [record.pk], cleaner_for(record.repository)),
+        Change.Cause.CLEANING,
+    )
 
     assert history(record) == ["added"]
 
@@ -58,7 +64,9 @@ def test_a_record_taken_down_stays_down_until_put_back():
     set_status(record, "down", Change.Cause.TAKE_DOWN)
 
     assert make_record(repository, "oai:x:1", title="Two").status == "down"
-    write_records(repository, edits_from_originals(repository, [record.pk]), Change.Cause.PUT_BACK)
+    write_records(
+        repository, edits_from_originals(repository, [record.pk], cleaner_for(repository)), Change.Cause.PUT_BACK
+    )
     assert Record.objects.live().get().description.title == "Two"
 
 

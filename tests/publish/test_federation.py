@@ -11,9 +11,10 @@ from lxml import etree
 from msgspec import structs
 
 from harvest.export import record_json
+from harvest.intake import edits_from_originals
 from harvest.metadata import describe
 from harvest.models import Change, Record
-from harvest.records import edits_from_originals, write_records
+from harvest.records import write_records
 from publish.fields import PUBLIC_FIELDS
 from publish.oai import lists
 from tests.factories import delete_record, make_record
@@ -62,7 +63,9 @@ def test_a_portal_that_harvests_ours_ends_equal_with_nested_provenance(
     assert oai.identifier(deleted) not in harvest_and_compare()
 
     ids = list(Record.objects.values_list("id", flat=True))
-    edits = edits_from_originals(repository, ids, lambda root: structs.replace(describe(root), publisher="New rule"))
+    edits = edits_from_originals(
+        repository, ids, lambda roots: [structs.replace(describe(root), publisher="New rule") for root in roots]
+    )
     write_records(repository, edits, Change.Cause.CLEANING)
     assert {record["publisher"] for record in harvest_and_compare().values()} == {"New rule"}
 

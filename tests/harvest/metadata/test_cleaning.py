@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from harvest.metadata import Description, describe
-from harvest.metadata.cleaning import clean
+from harvest.metadata.cleaning import clean, clean_all
 from harvest.metadata.coar import TYPES
 from harvest.metadata.fields import FIELDS, add
 from harvest.metadata.languages import language_name
@@ -355,6 +355,15 @@ PIECES = [
 VALUES = st.lists(
     st.sampled_from(PIECES) | st.text(st.characters(exclude_categories=["Cs", "Cc"]), max_size=3), max_size=8
 ).map("".join)
+
+
+@given(st.lists(st.lists(st.tuples(st.sampled_from(list(FIELDS)), VALUES), max_size=5), max_size=4))
+def test_a_record_is_cleaned_the_same_whatever_is_on_its_page(records):
+    page = [{} for _ in records]
+    for fields, values in zip(page, records, strict=True):
+        for name, value in values:
+            add(fields, name, value)
+    assert clean_all(page, {}) == [clean(fields) for fields in page]
 
 
 @given(st.lists(VALUES, max_size=3))
