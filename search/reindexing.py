@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from harvest.jobs.lease import Lease
-from harvest.jobs.queue import assign
+from harvest.jobs.queue import assign_once
 from harvest.models import Job, Record
 from search.index.engine import EngineError, engine
 from search.index.writer import request_generation
@@ -14,7 +14,7 @@ REPORT_SECONDS = 1.0
 
 
 def request_reindex() -> Job:
-    return Job.objects.open().filter(kind="reindex").first() or assign("reindex")
+    return assign_once("reindex")
 
 
 def reindex(lease: Lease) -> str | None:

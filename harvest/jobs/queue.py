@@ -33,6 +33,13 @@ def assign(
     )
 
 
+def assign_once(kind: str) -> Job:
+    """The one open job of its kind, queued if there is none."""
+    with transaction.atomic():
+        LogHead.lock()  # another cluster may be asking too
+        return Job.objects.open().filter(kind=kind).first() or assign(kind)
+
+
 def claim(job: Job, worker: Worker) -> Lease | None:
     """None if another worker was quicker, or the job's repository or endpoint is busy."""
     # Only a slice changes `started_at`, so with the same count of slices it is still as we read it.

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import Error, connection, transaction
+from django.db import Error, connection
 from django.utils import timezone
 
 from harvest.harvesting.requests import request_harvest
@@ -78,7 +78,6 @@ class Command(BaseCommand):
         return jobs
 
 
-@transaction.atomic
 def _request(repositories: list[Repository], sweep: bool = False) -> list[Job]:
     return [job for repository in repositories if (job := request_harvest(repository, sweep))]
 
