@@ -78,7 +78,7 @@ def subscribed(searches: int, new: int) -> Iterator[set[str]]:
     from community.models import Interest, Reader
     from harvest.models import Record
     from search.index.reader import snapshot
-    from search.service import matches_of
+    from search.scope import Scope
     from search.state import SearchState
 
     since = min(Record.objects.order_by("-pk").values_list("pk", flat=True)[:new]) - 1
@@ -97,7 +97,9 @@ def subscribed(searches: int, new: int) -> Iterator[set[str]]:
             Interest(reader_id=user.pk, name=q[:200], parameters=urlencode({"q": q})) for user, q in asked.items()
         )
         index = snapshot()
-        newest = {user: index.hits(matches_of(SearchState(q), index), 1, sort="added").ids for user, q in asked.items()}
+        newest = {
+            user: index.hits(Scope(index).matches(SearchState(q)), 1, sort="added").ids for user, q in asked.items()
+        }
         yield {user.email for user, ids in newest.items() if ids and ids[0] > since}
     finally:
         User.objects.filter(username__startswith=PREFIX).delete()

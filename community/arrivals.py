@@ -4,36 +4,51 @@ The index knows a work by the number of its first copy's first change. So the wo
 the log are a range of ids, which no later harvest, cleaning, undo or copy can enter.
 """
 
+import math
+
 from django.db import connection
 from django.db.models import Q
 
 from harvest.models import Change, LogHead, Record
 from search.index.reader import IndexUnavailable, Snapshot
 from search.query.tree import Node, Not, Range, Value, all_of, any_of
-from search.service import MOST_WITHDRAWN, current_index, holding
+from search.scope import MOST_WITHDRAWN, holding
+from search.service import current_index
 
 MOST_LATE = 50_000
 MOST_WAITING = 10_000
 
 # Written as the index `late_arrivals` is, so that the log is not scanned.
 _LATE = """
-    SELECT late.id, late.record_id, late.cause = 'harvest' AND NOT EXISTS (
-        SELECT 1 FROM works_copy WHERE work = late.record_id AND record_id <> late.record_id AND record_id < %s
+    SELECT late.id, late.record_id, late.cause = 'harvest', (
+        SELECT min(record_id) FROM works_copy WHERE work = late.record_id AND record_id <> late.record_id
     )
     FROM harvest_change late WHERE late.id >= %s AND late.kind = 'added' AND NOT (late.id = late.record_id)
     ORDER BY late.id LIMIT %s
 """
 
 
-def arrived(first: int, last: int) -> Node:
-    """A record that was first listed as deleted, as a private one may be, arrives when it is released."""
-    with connection.cursor() as cursor:
-        cursor.execute(_LATE, [first, first, MOST_LATE])
-        late = cursor.fetchall()
-    released = tuple(record for number, record, is_new in late if is_new and record < first and number <= last)
-    to_come = tuple(record for number, record, _ in late if first <= record <= last < number)
-    node = any_of([Range("id", first, last), Value("id", released)]) if released else Range("id", first, last)
-    return all_of([node, Not(Value("id", to_come))]) if to_come else node
+class Arrivals:
+    """For one request. Stretches that are asked for in the order of their start take one query."""
+
+    def __init__(self) -> None:
+        self._late: list[tuple[int, int, bool, int | None]] = []
+        self._since = math.inf
+
+    def between(self, first: int, last: int) -> Node:
+        """A record that was first listed as deleted, as a private one may be, arrives when it is released."""
+        if first < self._since or len(self._late) == MOST_LATE:
+            with connection.cursor() as cursor:
+                cursor.execute(_LATE, [first, MOST_LATE])
+                self._late, self._since = cursor.fetchall(), first
+        released = tuple(
+            record
+            for number, record, is_harvested, other_copy in self._late
+            if is_harvested and record < first <= number <= last and (other_copy or first) >= first
+        )
+        to_come = tuple(record for number, record, *_ in self._late if first <= record <= last < number)
+        node = any_of([Range("id", first, last), Value("id", released)]) if released else Range("id", first, last)
+        return all_of([node, Not(Value("id", to_come))]) if to_come else node
 
 
 def hides_works(index: Snapshot, after: int, until: int) -> bool:
@@ -49,7 +64,9 @@ def hides_works(index: Snapshot, after: int, until: int) -> bool:
         hidden.append(holding(removed))
     if index.has_full_text and (edited := waiting.filter(kind=Change.Kind.UPDATED)[:MOST_WAITING]):
         hidden.append(all_of([holding(edited), Value("has", ("fulltext",))]))
-    return bool(hidden and after < until and index.count(all_of([any_of(hidden), arrived(after + 1, until)])))
+    if not hidden or after >= until:
+        return False
+    return index.count(all_of([any_of(hidden), Arrivals().between(after + 1, until)])) > 0
 
 
 def position_now() -> int:

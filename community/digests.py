@@ -14,7 +14,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from community.models import Reader
-from community.news import News, interests_of, news_for
+from community.news import News, NewsFinder, interests_of, with_records
 from harvest.models import Record
 from search.index.reader import Snapshot
 from search.labels import label, title_of
@@ -26,13 +26,13 @@ NAMES = 3
 def gather(reader: Reader, index: Snapshot, until: int) -> list[News]:
     """A work that suits several interests is listed under the first."""
     listed: set[int] = set()
-    gathered = []
+    finder, gathered = NewsFinder(index), []
     for interest in interests_of(reader.pk).filter(is_mailed=True):
-        news = news_for(interest, index, WORKS_AN_INTEREST + len(listed), reader.mailed_until, until)
+        news = finder.news(interest, WORKS_AN_INTEREST + len(listed), reader.mailed_until, until)
         news.ids = [pk for pk in news.ids if pk not in listed][:WORKS_AN_INTEREST]
         listed.update(news.ids)
         gathered.append(news)
-    return gathered
+    return with_records(gathered)
 
 
 def compose(reader: Reader, address: str, news: list[News], until: int) -> EmailMultiAlternatives | None:

@@ -26,10 +26,10 @@ class Recommendation(NamedTuple):
 
 def recommend(reader: Reader, index: Snapshot) -> list[Recommendation]:
     """Taken in turns from the records saved last. One that shares nothing that can be named is left out."""
-    sources = reader.saved_records()[:SOURCES]
+    sources = list(reader.saved_records()[:SOURCES])
     known = set(reader.saved.values_list("record", flat=True))
     chosen = []
-    for turn in zip_longest(*(_like(source, index) for source in sources)):
+    for turn in zip_longest(*map(_explained, sources, hints.similar(sources, index, CANDIDATES))):
         for each in filter(None, turn):
             copies = {copy.pk for copy in each.record.copies}
             if known.isdisjoint(copies):
@@ -38,9 +38,9 @@ def recommend(reader: Reader, index: Snapshot) -> list[Recommendation]:
     return chosen[:SHOWN]
 
 
-def _like(source: Record, index: Snapshot) -> list[Recommendation]:
+def _explained(source: Record, similar: list[Record]) -> list[Recommendation]:
     ours, found = source.description, []
-    for record in hints.similar(source, index, CANDIDATES):
+    for record in similar:
         theirs = record.description
         creators, subjects = _shared(ours.creators, theirs.creators), _shared(ours.subjects, theirs.subjects)
         words = _shared(_telling(ours), _telling(theirs))

@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
@@ -42,8 +43,10 @@ class SearchForm(forms.Form):
     size = forms.IntegerField(label=_("Results per page"), required=False, min_value=0, max_value=MAX_SIZE)
     after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, collections: Iterable[str] | None = None, **kwargs: Any) -> None:
+        """Several forms may share the `collections` that there are, by slug."""
         super().__init__(*args, **kwargs)
+        self._collections = Collection.slugs() if collections is None else collections
         self.fields.update({name: Values(required=False) for name in FACETS})
 
     def clean_q(self) -> str:
@@ -53,7 +56,7 @@ class SearchForm(forms.Form):
     def clean_collection(self) -> str:
         slugs = list(dict.fromkeys(filter(None, self.cleaned_data["collection"].split(","))))
         _refuse_too_many(len(slugs))
-        if slugs and Collection.objects.filter(slug__in=slugs).count() < len(slugs):
+        if slugs and not set(self._collections).issuperset(slugs):
             raise ValidationError(_("There is no such collection."))
         return ",".join(slugs)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -11,9 +12,11 @@ from search.documents import MAX_TEXT
 from search.index.reader import Snapshot
 from search.query.parser import parse
 from search.query.tree import Fuzzy, Node, Not, Phrase, Prefer, Prefix, Some, Value, Word, all_of, sought
-from search.service import holding, hydrate, search, still_public
+from search.scope import holding, still_public
+from search.service import search
 from search.state import SearchState
 from search.text import STOP_WORDS, title_key, units, words
+from search.works.copies import best_among, best_copies, works_of
 
 SHORTEST_TYPED = 3
 LONGEST_TYPED = 100
@@ -46,7 +49,7 @@ def suggestions(typed: str, index: Snapshot) -> Suggestions:
         creators = headings("creator", f"{family} {given}")
     begins_so = Value("title_key", (title_key(typed)[:30],), is_prefix=True)
     return Suggestions(
-        subjects, creators, hydrate(index.hits(Prefer(all_of([*nodes, public]), ((begins_so, 10),)), 5).ids)
+        subjects, creators, best_copies(index.hits(Prefer(all_of([*nodes, public]), ((begins_so, 10),)), 5).ids)
     )
 
 
@@ -73,7 +76,7 @@ def _likelier(word: str, index: Snapshot) -> str | None:
         return None
     for distance in (1, 2) if len(word) > 5 and not least else (1,):
         seen: Counter[str] = Counter()
-        for record in hydrate(index.hits(all_of([Fuzzy(word, distance), Not(Word(word))]), 20).ids):
+        for record in best_copies(index.hits(all_of([Fuzzy(word, distance), Not(Word(word))]), 20).ids):
             about = record.description
             text = " ".join(filter(None, [about.title, *about.creators, *about.subjects, about.abstract]))
             seen.update({each for each in words(text[:MAX_TEXT]) if OSA.distance(word, each) <= distance})
@@ -83,15 +86,20 @@ def _likelier(word: str, index: Snapshot) -> str | None:
     return None
 
 
-def similar(record: Record, index: Snapshot, count: int = 5) -> list[Record]:
+def similar(records: Sequence[Record], index: Snapshot, count: int = 5) -> list[list[Record]]:
+    """For each record, others like it."""
+    public = still_public(index)
+    found = [index.hits(all_of([like, public]), count).ids if (like := _like(each)) else [] for each in records]
+    works = works_of([pk for ids in found for pk in ids])
+    return [best_among(works, ids) for ids in found]
+
+
+def _like(record: Record) -> Node | None:
     """By words of the title and subjects. Tantivy's own "more like this" panics after deletions."""
     about = record.description
     nodes = _nodes(" ".join([(about.title or "")[:300], *about.subjects[:5]]))
     telling = [node for node in dict.fromkeys(nodes) if not (isinstance(node, Word) and node.text in STOP_WORDS)]
-    if not telling:
-        return []
-    query = all_of([Some(tuple(telling[:SIMILAR_WORDS])), Not(holding([record.pk])), still_public(index)])
-    return hydrate(index.hits(query, count).ids)
+    return all_of([Some(tuple(telling[:SIMILAR_WORDS])), Not(holding([record.pk]))]) if telling else None
 
 
 def _nodes(text: str, field: str | None = None) -> list[Node]:

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
@@ -31,6 +33,11 @@ class Collection(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("search:collection", args=[self.slug])
+
+    @classmethod
+    def slugs(cls) -> Iterable[str]:
+        """Read when first needed, and only once."""
+        return cls.objects.order_by().values_list("slug", flat=True)
 
     def clean(self) -> None:
         from search.query.parser import parse  # which loads the engine

@@ -1,13 +1,14 @@
 """What is new: for all of a reader's interests, and for one."""
 
 from django import forms
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from community.arrivals import Horizon, hides_works
 from community.mailing import can_mail
 from community.models import Reader
-from community.news import interests_of, news_for, search_of
+from community.news import NewsFinder, interests_of, with_records
 from community.recommendations import recommend
 from community.views.base import personal
 from search.labels import title_of
@@ -27,7 +28,8 @@ class PeriodForm(forms.Form):
 @personal("GET")
 def for_you(request: HttpRequest, reader: Reader) -> HttpResponse:
     index = current_index()
-    news = [news_for(each, index, WORKS_AN_INTEREST, reader.seen_until) for each in interests_of(reader.pk)]
+    finder = NewsFinder(index)
+    news = with_records([finder.news(each, WORKS_AN_INTEREST, reader.seen_until) for each in interests_of(reader.pk)])
     recommended = recommend(reader, index) if index else []
     sections = [(each, hits(each.records)) for each in news if each.records]
     context = {
@@ -56,17 +58,16 @@ def interest(request: HttpRequest, reader: Reader, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise Http404
     after, until, page = (form.cleaned_data[name] for name in ("after", "until", "page"))
-    page = page or 1
-    offset = (page - 1) * DEFAULT_SIZE
-    news = news_for(found, current_index(), DEFAULT_SIZE, after or 0, until, offset)
+    offset = ((page or 1) - 1) * DEFAULT_SIZE
+    finder = NewsFinder(current_index())
+    [news] = with_records([finder.news(found, DEFAULT_SIZE, after or 0, until, offset)])
     context = {
         "interest": found,
         "news": news,
         "hits": hits(news.records),
-        "state": None if news.is_outdated else search_of(found),
+        "state": None if news.is_outdated else finder.search_of(found),
         "can_mail": can_mail(),
         "is_period": bool(after or until),
-        "previous": page - 1,
-        "next": page + 1 if offset + DEFAULT_SIZE < min(news.total, MAX_DEPTH) else None,
+        "page": Paginator(range(min(news.total, MAX_DEPTH)), DEFAULT_SIZE).get_page(page),
     }
     return render(request, "community/interest.html", context)

@@ -26,13 +26,7 @@ def _shown(reader: Reader) -> QuerySet[Record]:
 @personal("GET")
 def saved(request: HttpRequest, reader: Reader) -> HttpResponse:
     page = Paginator(_shown(reader), DEFAULT_SIZE).get_page(request.GET.get("page"))
-    context = {
-        "page": page,
-        "rows": [[hit] for hit in hits(page)],
-        "formats": FORMATS,
-        "previous": page.number - 1,
-        "next": page.number + 1 if page.has_next() else None,
-    }
+    context = {"page": page, "rows": [[hit] for hit in hits(page)], "formats": FORMATS}
     return render(request, "community/saved.html", context)
 
 

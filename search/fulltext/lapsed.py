@@ -8,19 +8,18 @@ from harvest.models import Change
 from search.fulltext.passages import FIELD
 from search.index.forms import USUAL_FIELDS
 from search.index.reader import Snapshot
-from search.query.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Text, Value, any_of, sought
+from search.query.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Text, Value, any_of
 
 MOST_EDITED = 10_000
 
 
-def by_usable_text(query: Node, index: Snapshot) -> Node:
-    """A condition: a work whose text is in doubt must match `query` by its metadata alone.
+def by_usable_text(query: Node, doubts: list[Value]) -> Node:
+    """A condition: a work whose text is in doubt must match `query` by its metadata alone."""
+    return any_of([Not(any_of(doubts)), _in_metadata(query)]) if doubts else EVERYTHING
 
-    In doubt are the repositories that are switched off and not yet cleared, and the records edited since the
-    index's last commit, which may have been closed.
-    """
-    if not (any(sought(query)) and index.has_full_text):
-        return EVERYTHING
+
+def texts_in_doubt(index: Snapshot) -> list[Value]:
+    """Of repositories switched off but not yet cleared, and of records edited (perhaps closed) since the commit."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT r.slug FROM fulltext_switch s JOIN harvest_repository r ON r.id = s.repository_id"
@@ -34,9 +33,7 @@ def by_usable_text(query: Node, index: Snapshot) -> Node:
         )
         ids = tuple(row[0] for row in cursor.fetchall())
     doubts = [Value("repository", slugs), Value("id", ids), Value("copy", tuple(map(str, ids)))]
-    if not (doubts := [each for each in doubts if each.values]):
-        return EVERYTHING
-    return any_of([Not(any_of(doubts)), _in_metadata(query)])
+    return [each for each in doubts if each.values]
 
 
 def _in_metadata(node: Node) -> Node:

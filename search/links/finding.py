@@ -19,7 +19,7 @@ from search.links.keys import RELATED, grant_key, plain
 from search.links.neighbours import Neighbour, incoming, outgoing
 from search.query.parser import MAX_LENGTH
 from search.query.tree import Value, all_of
-from search.service import still_public
+from search.scope import still_public
 from search.ways import MOST_DOCUMENTS, Way
 
 GROUPS = {

@@ -9,8 +9,9 @@ from harvest.models import Record
 from search.index.reader import Snapshot
 from search.links.keys import ALL_KINDS, MOST_RELATIONS, RELATED, link_key, plain, relations_of
 from search.query.tree import Node, Not, Value, all_of, any_of
-from search.service import hydrate, still_public
+from search.scope import still_public
 from search.text import identifier_key
+from search.works.copies import best_copies
 
 # An identifier that more works than this claim, such as a DOI pasted on a whole volume, names none of them.
 MOST_HOLDERS = 3
@@ -68,7 +69,7 @@ def incoming(copies: Sequence[Record], index: Snapshot) -> Incoming:
     ours, own = set(map(plain, names)), {copy.pk for copy in copies}
     neighbours = [
         Neighbour(INVERSES.get(kind, RELATED), None, record)
-        for record in hydrate(dict.fromkeys(ids))
+        for record in best_copies(dict.fromkeys(ids))
         if record.pk not in own
         for copy in record.copies
         for name, kind in relations_of(copy.description)
@@ -84,7 +85,7 @@ def _holders(names: list[str], index: Snapshot) -> dict[str, list[Record]]:
         each = (index.hits(_holding(name), MOST_HOLDERS, sort="id") for name in names)
         ids = [pk for found in each if found.total <= MOST_HOLDERS for pk in found.ids]
     holders = defaultdict(list)
-    for record in hydrate(dict.fromkeys(ids)):
+    for record in best_copies(dict.fromkeys(ids)):
         for name in names_of(record.copies):
             holders[name].append(record)
     return {name: records for name, records in holders.items() if len(records) <= MOST_HOLDERS}

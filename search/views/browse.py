@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from search.charts import bars, year_histogram
 from search.documents import MAX_VALUE
 from search.index.reader import Count
-from search.service import current_index, search, still_public
+from search.scope import still_public
+from search.service import current_index, search
 from search.state import SearchState
 from search.text import title_key
 from search.views.base import page, state_of

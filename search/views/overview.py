@@ -12,7 +12,8 @@ from search.charts import bars, growth, year_histogram
 from search.fields import FACETS
 from search.models import Collection
 from search.query.tree import Value, all_of
-from search.service import IndexUnavailable, search, still_public
+from search.scope import still_public
+from search.service import IndexUnavailable, search
 from search.state import SearchState
 from search.views.base import page
 from search.views.browse import browse_page

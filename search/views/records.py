@@ -51,7 +51,7 @@ def record(request: HttpRequest, record: Record) -> HttpResponse:
     served(request, [copy.repository_id for copy in record.copies])
     about, similar = record.description, []
     with suppress(IndexUnavailable):  # the record itself needs no index
-        similar = hints.similar(record, snapshot())
+        [similar] = hints.similar([record], snapshot())
     creators = [(name, about.orcids.get(name)) for name in about.creators]
     copies = list(map(as_copy, record.copies)) if len(record.copies) > 1 else []
     context = {

@@ -136,7 +136,7 @@ def feed(request: HttpRequest) -> HttpResponse:
 
 
 def atom(request: HttpRequest, names: list[str], path: str, records: list[Record]) -> HttpResponse:
-    """A feed of records from `hydrate`, for the page at `path`."""
+    """A feed of records from `best_copies`, for the page at `path`."""
     site = site_url(request)
     atom = Atom1Feed(
         title=TypedText().to_python(" · ".join(filter(None, [settings.SITE_NAME, *names]))),

@@ -1,6 +1,6 @@
 """Reading the works: which copies a record has, and which of them to show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection
@@ -37,8 +37,19 @@ def fits(node: Node, record: Record) -> bool | None:
 
 def best_copies(ids: Iterable[int], wanted: Node = EVERYTHING) -> list[Record]:
     """The best live copy of each record's work, once each and in this order. Each has its `copies`, itself first."""
-    if not (ids := list(ids)):
-        return []
+    return best_among(works_of(ids := list(ids)), ids, wanted)
+
+
+def best_among(works: Mapping[int, list[Record]], ids: Iterable[int], wanted: Node = EVERYTHING) -> list[Record]:
+    """The same, for one of several lists whose `works_of` were loaded together."""
+    distinct = {works[pk][0].pk: works[pk] for pk in ids if pk in works}
+    return [_best(copies, wanted) for copies in distinct.values()]
+
+
+def works_of(ids: list[int]) -> dict[int, list[Record]]:
+    """By each record's id, the live copies of its work, if it has any. The index may lag; the database does not."""
+    if not ids:
+        return {}
     # Raw, since building these queries would take longer than running them.
     sql = (
         "SELECT r.*, c.work AS work_id, c.name AS work_name FROM harvest_record r"
@@ -55,8 +66,7 @@ def best_copies(ids: Iterable[int], wanted: Node = EVERYTHING) -> list[Record]:
     for each in live:
         each.repository = by_id[each.repository_id]
         works.setdefault(each.work_id or each.pk, []).append(each)
-    order = dict.fromkeys(found[pk].work_id or pk for pk in ids if pk in found)
-    return [_best(works[work], wanted) for work in order if work in works]
+    return {pk: copies for pk in ids if pk in found and (copies := works.get(found[pk].work_id or pk))}
 
 
 def copies_of(record: Record) -> list[Record]:
@@ -97,7 +107,7 @@ def _best(copies: list[Record], wanted: Node) -> Record:
             misses = (sum(fits(part, copy) is False for part in parts) for parts in (places, conditions))
             return *misses, *merit(copy.description, copy.pk)
 
-        copies.sort(key=order)
+        copies = sorted(copies, key=order)
     copies[0].copies = copies
     return copies[0]
 

@@ -62,7 +62,7 @@ def work(request: HttpRequest, public_id: str) -> HttpResponse:
         return redirect(request.path)
     copies, similar = copies_of(record), []
     with suppress(IndexUnavailable):
-        similar = hints.similar(record, snapshot())
+        [similar] = hints.similar([record], snapshot())
     decided = Decision.objects.in_bulk([each.pk for each in (*copies, *similar)])
     context = {
         "title": _("Split or join"),

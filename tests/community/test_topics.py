@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from community.forms import InterestForm
-from community.news import search_of
+from community.news import NewsFinder
 from community.topics import as_query, topics
 from search.query.parser import parse
 from search.query.tree import EVERYTHING
@@ -54,7 +54,7 @@ def test_a_description_that_cannot_be_used_is_refused_with_the_cause(text, messa
 )
 def test_any_description_is_refused_or_becomes_a_valid_search_for_something(text):
     form = InterestForm({"words": text}, in_words=True)
-    assert not form.is_valid() or parse(search_of(form.instance).q) != EVERYTHING
+    assert not form.is_valid() or parse(NewsFinder(None).search_of(form.instance).q) != EVERYTHING
 
 
 WORDS = st.sampled_from(["coral", "Reefs", "kelp", "covid-19", "Ökologie", "история", "notation", "oregano", "iron"])

@@ -28,8 +28,6 @@ from tests.sp_portal.routes.table import TABLE, Row
 
 # The first that a row allows asks for it: these have the most on their pages.
 ROLES = "reader", "manager", "curator", "admin"
-# One search for each of a reader's interests, of which there are at most MOST_INTERESTS.
-BY_INTEREST = {"/for-you/", "/feeds/{feed_secret}.atom"}
 MORE_ROWS = [
     Row(address, {"admin"}, set())
     for address in (
@@ -56,6 +54,7 @@ def add_one_of_everything(world, number):  # noqa: F811
         each.collections.add(collection)
         each.curators.add(user)
     Interest.objects.create(reader=reader, name=name, parameters=f"q=reef&repository={name}")
+    Interest.objects.create(reader=reader, name=name, parameters=f"q=fish&collection={name}")
     Interest.objects.create(reader=reader, community=community)
     Interest.objects.create(reader=Reader.of(user), community_id=world["community"])
 
@@ -141,6 +140,6 @@ def test_no_page_makes_more_queries_when_the_data_is_tripled(world):  # noqa: F8
     grown = [
         f"{address}: {few[address].total()}, then {tables.total()}; more from {dict(tables - few[address])}"
         for address, tables in many.items()
-        if tables.total() > few[address].total() and address not in BY_INTEREST
+        if tables.total() > few[address].total()
     ]
     assert not grown, "\n".join(grown)

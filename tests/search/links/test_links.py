@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from search.indexer import catch_up
 from search.links import neighbours
 from search.links.finding import links_of
-from search.service import hydrate
+from search.works.copies import best_copies
 from tests.factories import delete_record
 from tests.search.engines import lose_index
 from tests.search.helpers import add, add_many, titles
@@ -27,7 +27,7 @@ def work(title, name=None, relations=(), **fields):
 
 def groups(record):
     catch_up()
-    return {group.name: group for group in links_of(hydrate([record.pk])[0].copies)}
+    return {group.name: group for group in links_of(best_copies([record.pk])[0].copies)}
 
 
 def links(record):
