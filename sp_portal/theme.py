@@ -47,7 +47,7 @@ NAVIGATION = [
         "items": [
             _list(_("Repositories"), "database", "harvest.repository"),
             _list(_("Proposals"), "outbox", "accounts.proposal")
-            | {"badge": "sp_portal.accounts.admin.proposals.count_waiting"},
+            | {"badge": "sp_portal.accounts.admin.proposals.count_waiting", "badge_variant": "primary"},
             _list(_("Jobs"), "sync", "harvest.job"),
             _list(_("Removals"), "delete_sweep", "harvest.removal"),
             _list(_("Records to retry"), "replay", "harvest.retry"),
