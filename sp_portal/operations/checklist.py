@@ -39,4 +39,4 @@ def open_steps(request: HttpRequest) -> Iterator[Step]:
     backed_up_at = Upkeep.current().backed_up_at
     if not backed_up_at or backed_up_at < timezone.now() - BACKUP_PERIOD:
         reason = _("The last one is over a week old.") if backed_up_at else _("None has been taken yet.")
-        yield Step(_("Backups"), reason, "sp-portal backup /var/backups/sp-portal")
+        yield Step(_("Backups"), reason, "sp-portal backup /var/backups/sp-portal --keep 7")

@@ -81,6 +81,19 @@ def test_what_a_killed_backup_left_is_cleared_away(run, tmp_path):
     assert [path.name for path in tmp_path.glob(".*")] == [".running.spbackup-part"]
 
 
+def test_keep_makes_the_folder_for_the_first_backup(run, file, tmp_path):
+    for _ in range(2):
+        run("backup", tmp_path / "new", "--keep", 1)
+    assert len(list((tmp_path / "new").iterdir())) == 1
+
+
+def test_keep_refuses_a_file_and_leaves_it_alone(run, file):
+    before = file.read_bytes()
+    with pytest.raises(CommandError, match="--keep needs a folder"):
+        run("backup", file, "--keep", 1)
+    assert file.read_bytes() == before
+
+
 def test_keep_deletes_only_this_portals_oldest_backups(run, file, tmp_path):
     (folder := tmp_path / "backups").mkdir()
     foreign, cut, oldest, older = (folder / f"portal-202{year}0101T000000.0Z.spbackup" for year in range(4))

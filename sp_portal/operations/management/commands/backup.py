@@ -30,10 +30,10 @@ class Command(OperatorCommand):
                 "Set SP_PORTAL_HOME and DATABASE_URL as `serve` has them."
             )
         given = Path(place).expanduser() if place else own_folder()
-        if place and place.endswith("/"):
+        if keep is not None and (keep < 1 or given.is_file()):
+            raise Refused("--keep needs a folder and a number from 1 up.")
+        if keep or (place and place.endswith("/")):
             given.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if keep is not None and (keep < 1 or not given.is_dir()):
-            raise Refused("--keep needs an existing folder and a number from 1 up.")
         path = new_name(given) if given.is_dir() else given
         if not path.parent.is_dir():
             raise Refused(f"there is no folder {path.parent}.")
