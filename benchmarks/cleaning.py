@@ -11,7 +11,7 @@ from pathlib import Path
 from sickle import Sickle
 
 from benchmarks.corpus import corpus_repositories
-from harvest.metadata import describe
+from harvest.metadata.rules import RuleBook
 from harvest.oai.xml import parse_element
 from sp_portal.samples.server import SampleServer
 
@@ -25,8 +25,8 @@ def main() -> int:
     arguments = parser.parse_args()
     [repository] = corpus_repositories(arguments.corpus, limit=arguments.limit)
     # Vocabularies are loaded once in a process, on first use.
-    for entry in islice(repository.entries.values(), 100):
-        describe(parse_element(entry.metadata["oai_dc"]))
+    cleaner = RuleBook()
+    cleaner(parse_element(entry.metadata["oai_dc"]) for entry in islice(repository.entries.values(), 100))
     count, cleaning = len(repository.entries), 0.0
     with SampleServer(repository) as server:
         # The clock of this thread, which leaves out the server's.
@@ -35,8 +35,7 @@ def main() -> int:
             roots.append(record.xml[1][0])
             if len(roots) == repository.page_size:
                 before = time.thread_time()
-                for root in roots:
-                    describe(root)
+                cleaner(roots)
                 cleaning += time.thread_time() - before
                 roots.clear()
         sickle = time.thread_time() - began - cleaning
