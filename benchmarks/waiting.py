@@ -31,6 +31,7 @@ READERS = 16
 # Each reader searches about once a second, far oftener than a person does.
 PAUSE = 1.0
 IDLE_SECONDS = 40
+COPIES = 50_000
 
 
 def main() -> None:
@@ -52,7 +53,7 @@ def main() -> None:
             if "pages" in parts:
                 time_pages(url)
             if "load" in parts:
-                under_load(url, psutil.Process(pid), Workload(options.corpus, limit=options.limit, first_copy=1000))
+                under_load(url, psutil.Process(pid), Workload(options.corpus, limit=options.limit))
         if "commands" in parts:
             time_commands(home, Workload(options.corpus, limit=1000))
 
@@ -73,12 +74,18 @@ def time_pages(url: str) -> None:
 
 
 def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
-    from harvest.harvesting.requests import request_harvest
-    from harvest.models import Job, Repository
-
     read(url, 30, lasting(5))
     idle, *_ = watched(url, 31, server, lasting(IDLE_SECONDS))
     print(f"{READERS} readers, idle             {idle}", flush=True)
+    for name, each in ("new works", workload._replace(first_copy=1000)), ("copies", workload._replace(limit=COPIES)):
+        print(f"Harvesting {name}")
+        during_a_harvest(url, server, each, idle)
+
+
+def during_a_harvest(url: str, server: psutil.Process, workload: Workload, idle: Latency) -> None:
+    from harvest.harvesting.requests import request_harvest
+    from harvest.models import Job, Repository
+
     with providers(workload) as source:
         harvest.register(source)
         job = request_harvest(Repository.objects.latest("pk"))

@@ -4,11 +4,12 @@ import logging
 import math
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Protocol
 
 from django.db import DatabaseError, InterfaceError, connection
 
+from harvest.jobs.brake import Brake
 from harvest.jobs.registry import registered
 from harvest.models import LogHead, LogPosition, Worker
 from search import memberships
@@ -23,6 +24,8 @@ QUIET_SECONDS = 0.35
 COMMIT_SECONDS = 2.5
 # A command that indexes because no `serve` does has no readers, so its commits only save work from a crash.
 BULK_COMMIT_SECONDS = 60
+# With more than this left to read, the indexer slows the harvests down.
+BRAKE_SECONDS = 0.3
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
@@ -133,7 +136,7 @@ class Candidate:
 
     def _take_office(self) -> "Indexer":
         self._held.enter_context(registered(Worker.Role.INDEXER))
-        return Indexer(self.is_bulk)
+        return Indexer(self.is_bulk, self._held.enter_context(closing(Brake())))
 
     def _resign(self, is_orderly: bool) -> None:
         indexer, self.indexer = self.indexer, None
@@ -148,8 +151,8 @@ class Candidate:
 class Indexer:
     """Feeds the generation that serves and, beside it, the one that is to replace it."""
 
-    def __init__(self, is_bulk: bool) -> None:
-        self.is_bulk = is_bulk
+    def __init__(self, is_bulk: bool, brake: Brake) -> None:
+        self.is_bulk, self.brake = is_bulk, brake
         self.serving: Feed | None = None
         self.next: Feed | None = None
         self.next_goal = 0
@@ -163,6 +166,7 @@ class Indexer:
         if feed := self.serving:
             before = feed.read_until
             is_busy = feed.read()
+            self.brake.set(not self.is_bulk and feed.seconds_behind > BRAKE_SECONDS)
             if feed.read_until > before:
                 self.last_news = time.monotonic()
             is_quiet = not self.is_bulk and time.monotonic() - self.last_news > QUIET_SECONDS
@@ -184,6 +188,7 @@ class Indexer:
         return self.serving is not None and self.serving.progress.position >= goal and self.has_settled
 
     def close(self, finish_merges: bool = False) -> None:
+        self.brake.set(False)
         feeds, self.serving, self.next = (self.serving, self.next), None, None
         for feed in filter(None, feeds):
             feed.close(finish_merges)

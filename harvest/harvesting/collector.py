@@ -10,6 +10,7 @@ import msgspec
 from harvest.harvesting import desk
 from harvest.harvesting.ledger import Ledger, Page, Snapshot
 from harvest.harvesting.progress import Progress, Stage
+from harvest.jobs import brake
 from harvest.jobs.lease import Lease
 from harvest.models import Store
 from harvest.oai.client import Client
@@ -45,14 +46,17 @@ class Collector:
             self.commit(lambda: None)  # not every step writes, yet none need be repeated
 
     def lists(self) -> Iterator[None]:
-        progress = self.progress
+        progress, job = self.progress, self.lease.job
         while progress.lists:
             state = progress.lists[0]
             listing = self._listing(state)
+            changes = job.added + job.updated
             for batch in listing.batches():
                 self._observe(batch, state, len(listing.listed))
                 self.write(batch)
                 del batch  # not to be held through the next request
+                if changes < (changes := job.added + job.updated):  # one that finds nothing new need not wait
+                    brake.obey(self.lease)
                 yield
             if progress.stage == Stage.LIST:
                 progress.listed += len(listing.listed)

@@ -4,7 +4,7 @@ import time
 
 from harvest.models import Change, LogHead
 from search.documents import VERSION
-from search.feed import next_batch
+from search.feed import BATCH, next_batch
 from search.index.engine import Progress, engine
 
 
@@ -39,6 +39,7 @@ class Feed:
         self.progress = progress
         self.read_until = progress.position
         self.waiting_since: float | None = None
+        self.seconds_behind = 0.0  # at the pace of the last batch
         self.looked_at = time.monotonic()
 
     def read(self) -> bool:
@@ -47,10 +48,13 @@ class Feed:
         last_look, self.looked_at = self.looked_at, time.monotonic()
         head = LogHead.current()
         if head <= self.read_until:
+            self.seconds_behind = 0
             return False
         self.waiting_since = self.waiting_since or last_look
         batch = next_batch(self.read_until, max(self.read_until, self.unsure_until), head)
         self.writer.write(batch.outdated, batch.documents, batch.position)
+        pace = (time.monotonic() - self.looked_at) / max(batch.position - self.read_until, BATCH // 10)
+        self.seconds_behind = pace * (LogHead.current() - batch.position)
         self.read_until = batch.position
         return batch.has_more
 

@@ -13,9 +13,10 @@ from django.core.management import call_command
 from django.db import connections
 from django.urls import reverse
 
+from harvest.jobs import brake
 from harvest.jobs.queue import cancel, claim
 from harvest.models import Change, Job, LogHead, LogPosition, Record, Worker
-from search import indexer
+from search import feed, indexer
 from search.documents import MAX_NAMES, MAX_TEXT
 from search.index import status, writer
 from search.index.embedded import folders
@@ -277,3 +278,27 @@ def test_indexers_killed_at_random_moments_lose_and_double_nothing(monkeypatch):
             time.sleep(chance.uniform(0.01, 0.3))
     catch_up()
     assert [find(f"round{n}").total for n in range(16)] == [list(expected.values()).count(n) for n in range(16)]
+
+
+@pytest.mark.parametrize("is_bulk", [False, True])
+def test_an_indexer_with_readers_brakes_the_harvests_until_it_has_caught_up(is_bulk, monkeypatch):
+    catch_up()
+    monkeypatch.setattr(feed, "BATCH", 2)
+    monkeypatch.setattr(indexer, "BRAKE_SECONDS", 0)
+    add_many([{"title": f"Coral {number}"} for number in range(4)])
+    with Candidate(is_bulk) as candidate:
+        candidate.step()
+        assert brake.is_on() != is_bulk
+        candidate.step()
+        assert not brake.is_on()
+
+
+def test_an_indexer_that_leaves_releases_the_brake(monkeypatch):
+    catch_up()
+    monkeypatch.setattr(feed, "BATCH", 2)
+    monkeypatch.setattr(indexer, "BRAKE_SECONDS", 0)
+    add_many([{"title": f"Coral {number}"} for number in range(4)])
+    with Candidate() as candidate:
+        candidate.step()
+        assert brake.is_on()
+    assert not brake.is_on()
