@@ -8,7 +8,7 @@ from harvest.jobs.priority import take_spare_time
 from search.index.embedded import folders
 from search.index.embedded.schema import create_index, open_index
 
-HEAP_BYTES = 256_000_000
+HEAP_BYTES = 128_000_000
 MANY_SEGMENTS = 24
 # Tantivy queues thousands of documents, whatever their size, and only a commit waits for them.
 QUEUED_CHARACTERS = 32_000_000
