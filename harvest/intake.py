@@ -10,13 +10,13 @@ from xxhash import xxh3_64_intdigest
 
 from harvest.bulk import select_in, upsert
 from harvest.metadata import Cleaner
-from harvest.metadata.description import Description, Dropped
+from harvest.metadata.description import Description
 from harvest.models import Change, Job, Original, Record, Repository, Store
 from harvest.oai.items import Item
 from harvest.oai.xml import parse_element
 from harvest.records import Edit, Written, cleaned, write_records
 
-NOTHING = Description()
+NOTHING = Description().encode()
 # libxml2 refuses a longer text node in any case.
 MAX_RECORD_BYTES = 10_000_000
 
@@ -78,7 +78,7 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner, are_new: bool
         )
     }
     intake = Intake(store)
-    originals, to_clean = {}, {}
+    originals, to_clean = {}, []
     for (public_id, item), xml in zip(by_id.items(), [item.serialise() for item in by_id.values()], strict=True):
         identifier, datestamp, set_specs, _, metadata, about = item
         if len(xml) + len(about) > MAX_RECORD_BYTES:
@@ -94,31 +94,31 @@ def prepare(store: Store, items: Iterable[Item], cleaner: Cleaner, are_new: bool
                 continue
             intake.record_ids[public_id] = record_id
         elif store.is_primary and metadata is not None:
-            to_clean[public_id] = metadata
+            to_clean.append((public_id, item, metadata))
         else:
             intake.edits.append(Edit(public_id, identifier))
         originals[public_id] = public_id, digest, header_digest, datestamp, sets, about, xml
-    for public_id, result in zip(to_clean, _results(cleaner, list(to_clean.values())), strict=True):
-        item = by_id[public_id]
-        if public_id in held and result == NOTHING:
-            result = "Its metadata is now empty or unreadable, so the old copy is kept."
-        if isinstance(result, str):
-            intake.failures[item.identifier] = result
-            del originals[public_id]
+    for (public_id, item, _), edit in zip(to_clean, _edits(cleaner, to_clean), strict=True):
+        if isinstance(edit, Edit) and public_id in held and edit.encoded == NOTHING:
+            edit = "Its metadata is now empty or unreadable, so the old copy is kept."
+        if isinstance(edit, Edit):
+            intake.edits.append(edit)
         else:
-            intake.edits.append(cleaned(result, public_id, item.identifier, item.datestamp))
+            intake.failures[item.identifier] = edit
+            del originals[public_id]
     intake.originals = list(originals.values())
     return intake
 
 
-def _results(cleaner: Cleaner, roots: list[etree._Element]) -> Sequence[Description | Dropped | str]:
+def _edits(cleaner: Cleaner, records: list[tuple[str, Item, etree._Element]]) -> Sequence[Edit | str]:
     """One record that trips the cleaning must not cost its page. In its place comes the reason."""
     try:
-        return cleaner(roots)
+        results = zip(cleaner([root for _, _, root in records]), records, strict=True)
+        return [cleaned(result, public_id, item.identifier, item.datestamp) for result, (public_id, item, _) in results]
     except Exception as error:
-        if len(roots) == 1:
+        if len(records) == 1:
             return [f"Cleaning failed: {error!r}"]
-        return [result for root in roots for result in _results(cleaner, [root])]
+        return [edit for record in records for edit in _edits(cleaner, [record])]
 
 
 def edits_from_originals(repository: Repository, record_ids: Sequence[int], cleaner: Cleaner) -> list[Edit]:

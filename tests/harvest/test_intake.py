@@ -32,6 +32,15 @@ def test_a_record_that_trips_the_cleaning_does_not_cost_its_page():
     assert [row[0] for row in prepared.originals] == [edit.public_id for edit in prepared.edits]
 
 
+def test_a_description_that_cannot_be_stored_does_not_cost_its_page():
+    def cleaner(roots):
+        return [Description(title=root[0].text.replace("w", "\ud800")) for root in roots]
+
+    prepared = prepare(cleaner, "One", "Two")
+    assert list(prepared.failures) == ["Two"]
+    assert titles_by_identifier(prepared) == {"One": "One"}
+
+
 def test_records_after_a_dropped_one_keep_their_own_descriptions():
     prepared = prepare(RuleBook([Rule("drop", "title", "Two")]), "One", "Two", "Three")
     assert titles_by_identifier(prepared) == {"One": "One", "Two": b"", "Three": "Three"}
