@@ -25,7 +25,7 @@ COMMIT_SECONDS = 2.5
 # A command that indexes because no `serve` does has no readers, so its commits only save work from a crash.
 BULK_COMMIT_SECONDS = 60
 # With more than this left to read, the indexer slows the harvests down.
-BRAKE_SECONDS = 0.3
+BRAKE_SECONDS = 0.05
 RETRY_SECONDS = 1.0
 TRIES_WHEN_STOPPING = 3
 VERIFY_SECONDS = 60
