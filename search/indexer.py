@@ -21,7 +21,7 @@ SURVEY_SECONDS = 1.0
 # The log counts as quiet after this long, and what has been read is then committed at once.
 QUIET_SECONDS = 0.35
 # Fewer commits make fewer segments to merge; this many seconds still leave a page searchable within five.
-COMMIT_SECONDS = 2.5
+COMMIT_SECONDS = 2.0
 # A command that indexes because no `serve` does has no readers, so its commits only save work from a crash.
 BULK_COMMIT_SECONDS = 60
 # With more than this left to read, the indexer slows the harvests down.
