@@ -3,11 +3,12 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
 
-from harvest.harvesting import desk
+from harvest.harvesting import desk, group_commit
 from harvest.harvesting.ledger import Ledger, Page, Snapshot
 from harvest.harvesting.progress import Progress, Stage
 from harvest.jobs import brake
@@ -92,13 +93,13 @@ class Collector:
         self._await_writing(leaving=PAGES_AHEAD - 1)
         give_back = self.client.hand_over()
         earlier = self._writing[-1] if self._writing else None
-        self._writing.append(writing := desk.submit(self._write_after, earlier, page, self.snapshot()))
+        self._writing.append(writing := group_commit.submit(partial(self._ready, page, self.snapshot()), earlier))
         writing.add_done_callback(lambda _: give_back())
 
-    def _write_after(self, earlier: Future[None] | None, page: Page | Batch, snapshot: Snapshot) -> None:
-        if earlier:
-            earlier.result()  # if that page failed, this one's checkpoint would skip it
-        self.ledger.write(page if isinstance(page, Page) else self.ledger.prepare(page), snapshot)
+    def _ready(self, page: Page | Batch, snapshot: Snapshot) -> group_commit.Write:
+        page = page if isinstance(page, Page) else self.ledger.prepare(page)
+        page.prepared.compress()  # before the write lock is taken
+        return partial(self.ledger.write, page, snapshot)
 
     def read(self, work: Callable[..., T], *arguments: Any) -> T:
         self._await_writing()

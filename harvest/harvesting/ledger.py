@@ -63,7 +63,6 @@ class Ledger:
     def write(self, page: Page, snapshot: Snapshot) -> None:
         store, job = self.store, self.lease.job
         serial, keys, prepared, live, deleted, failures = page
-        prepared.compress()  # before the write lock is taken
         with self.lease.commit():
             kinds = prepared.write(job).kinds
             job.added += kinds[Change.Kind.ADDED] + kinds[Change.Kind.RESTORED]
