@@ -10,7 +10,7 @@ from django.db import connections
 
 TABLES = "harvest_record", "harvest_original", "harvest_change", "harvest_absence", "harvest_retry"
 ROWS = 1_000_000
-ROWS_A_VALUE = {"repository_id": 100_000, "store_id": 100_000, "removal_id": 10_000, "job_id": 1000}
+ROWS_A_VALUE = {"repository_id": 100_000, "store_id": 100_000, "removal_id": 10_000}
 
 
 def describe_tables(using: str, **_: Any) -> None:

@@ -306,9 +306,10 @@ class Migration(migrations.Migration):
                     "job",
                     models.ForeignKey(
                         db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="changes",
+                        related_name="+",
                         to="harvest.job",
                     ),
                 ),

@@ -132,7 +132,7 @@ class Change(models.Model):
     note = models.TextField(blank=True)
     at = models.DateTimeField()
     # Not enforced, so that old jobs can be pruned without rewriting the log.
-    job = models.ForeignKey("Job", models.DO_NOTHING, null=True, db_constraint=False, related_name="changes")
+    job = models.ForeignKey("Job", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+")
 
     class Meta:
         indexes = [
