@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from harvest.models import Job
@@ -14,7 +15,7 @@ SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[list[Job]], None]]:
+def progress_display() -> Iterator[Callable[[QuerySet[Job]], None]]:
     """Bars on a terminal; in a log, a line now and then."""
     if not sys.stderr.isatty():
         yield _lines()
@@ -28,7 +29,7 @@ def progress_display() -> Iterator[Callable[[list[Job]], None]]:
     ) as bars:
         tasks: dict[int, progress.TaskID] = {}
 
-        def report(jobs: list[Job]) -> None:
+        def report(jobs: QuerySet[Job]) -> None:
             shown = {job.pk: job for job in [job for job in jobs if job.status == Job.Status.ONGOING][:BARS]}
             for pk in tasks.keys() - shown.keys():
                 bars.remove_task(tasks.pop(pk))
@@ -40,10 +41,10 @@ def progress_display() -> Iterator[Callable[[list[Job]], None]]:
         yield report
 
 
-def _lines() -> Callable[[list[Job]], None]:
+def _lines() -> Callable[[QuerySet[Job]], None]:
     last = time.monotonic()
 
-    def report(jobs: list[Job]) -> None:
+    def report(jobs: QuerySet[Job]) -> None:
         nonlocal last
         if time.monotonic() - last > SECONDS_BETWEEN_LINES:
             last = time.monotonic()

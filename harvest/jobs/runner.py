@@ -106,7 +106,7 @@ def running(jobs: QuerySet[Job], slots: int = NETWORK_SLOTS) -> Iterator[Runner]
 
 
 def run_until_closed(
-    jobs: Collection[Job], report: Callable[[list[Job]], None] | None = None, slots: int = NETWORK_SLOTS
+    jobs: Collection[Job], report: Callable[[QuerySet[Job]], None] | None = None, slots: int = NETWORK_SLOTS
 ) -> list[Job]:
     """Runs jobs here, or waits while another worker does, and returns them as they end.
 
@@ -119,7 +119,7 @@ def run_until_closed(
                 runner.claim()
             runner.tend()
             if report:
-                report(list(ours.only("status", "received", "expected", "repository__slug")))
+                report(ours.only("status", "received", "expected", "repository__slug"))
     return list(ours.all())
 
 

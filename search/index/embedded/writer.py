@@ -30,8 +30,8 @@ class FolderWriter:
     def write(self, outdated: list[int], documents: list[dict[str, Any]], position: int) -> None:
         for pk in outdated:
             self.writer.delete_documents_by_term("id", pk)
-        for encoded in [_encode(fields).decode() for fields in documents]:
-            self.writer.add_json(encoded)
+        for fields in documents:
+            self.writer.add_json(_encode(fields).decode())
         self.queued += sum(len(text) for fields in documents for text in fields.get("fulltext", ()))
         if self.queued > QUEUED_CHARACTERS:
             self.commit()

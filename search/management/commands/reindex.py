@@ -2,6 +2,7 @@ import time
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from django.db.models import QuerySet
 
 from harvest.jobs.runner import run_until_closed
 from harvest.models import Job
@@ -24,7 +25,8 @@ class Command(BaseCommand):
             raise CommandError(f"{job.problem} {job.advice}".strip() or "The rebuild was cancelled.")
         self.stdout.write(f"The index was rebuilt from {job.received:,} records in {job.seconds:.1f} s.")
 
-    def _report(self, jobs: list[Job]) -> None:
+    def _report(self, jobs: QuerySet[Job]) -> None:
         if time.monotonic() - self.reported > SECONDS_BETWEEN_LINES:
             self.reported = time.monotonic()
-            self.stderr.write(f"{jobs[0].received:,} of {jobs[0].expected or 0:,} records")
+            [job] = jobs
+            self.stderr.write(f"{job.received:,} of {job.expected or 0:,} records")

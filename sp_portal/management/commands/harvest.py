@@ -55,13 +55,13 @@ class Command(BaseCommand):
 
     def _harvest(self, repositories: list[Repository], sweep: bool) -> list[Job]:
         asked_at = timezone.now()
-        jobs = _request(repositories, sweep)
-        # One process can keep only one core busy with cleaning.
-        runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
-        slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
-        other_runners = [partial(_help, jobs, slots)] * (runners - 1)
-        with beside(_index, *other_runners) as (indexer, *_):
-            jobs = self._run(jobs, slots)
+        with beside(_index) as (indexer,):
+            jobs = _request(repositories, sweep)
+            # One process can keep only one core busy with cleaning.
+            runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
+            slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
+            with beside(*[partial(_help, jobs, slots)] * (runners - 1)):
+                jobs = self._run(jobs, slots)
             # A job that began before this command knows nothing of the latest changes.
             stale = [job for job in jobs if job.status == Job.Status.DONE and (job.started_at or asked_at) < asked_at]
             fresh = self._run(_request([job.repository for job in stale if job.repository]), NETWORK_SLOTS)
