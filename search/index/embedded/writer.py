@@ -9,7 +9,8 @@ from search.index.embedded import folders
 from search.index.embedded.schema import create_index, open_index
 
 HEAP_BYTES = 128_000_000
-MANY_SEGMENTS = 24
+# Each costs every search time. Up to so many, a command leaves its merges to the next writer.
+MANY_SEGMENTS = 12
 # Tantivy queues thousands of documents, whatever their size, and only a commit waits for them.
 QUEUED_CHARACTERS = 32_000_000
 
@@ -43,10 +44,10 @@ class FolderWriter:
         self.queued = 0
 
     def close(self, finish_merges: bool) -> None:
-        """Drops what is not committed. Merges are left to the next writer, unless they have been left too often."""
+        """Drops what is not committed."""
         writer = self.writer
         del self.writer
-        if finish_merges:
+        if finish_merges and self.is_bulk:
             self.index.reload()
             if self.index.searcher().num_segments > MANY_SEGMENTS:
                 writer.wait_merging_threads()
