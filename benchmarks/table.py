@@ -35,7 +35,7 @@ def main() -> None:
     if "one" in parts:
         sickle = one_repository(workload, options.rounds, database_url, peer.Index(search_url, "peer-harvest"))
     if "many" in parts:
-        many_repositories(workload._replace(repositories=100, delay=0.25))
+        many_repositories(workload._replace(repositories=100, delay=0.25), options.rounds)
     if "large" in parts:
         large = workload._replace(repositories=LARGE_REPOSITORIES, copies=options.copies)
         with scratch_home(options.home) as home:
@@ -77,9 +77,13 @@ def one_repository(workload: Workload, rounds: int, database_url: str, index: pe
     return source.records / sickle.seconds
 
 
-def many_repositories(workload: Workload) -> None:
-    with providers(workload) as source, scratch_home():
-        ours, theirs = harvest.first_harvest(source), harvest.iterate(source)
+def many_repositories(workload: Workload, rounds: int) -> None:
+    runs = []
+    with providers(workload) as source:
+        for _ in range(rounds):
+            with scratch_home():
+                runs.append(harvest.first_harvest(source))
+        ours, theirs = harvest.median(runs), harvest.iterate(source)  # it mostly waits, and so hardly varies
     compare("100 repositories that take 250 ms a page; Sickle, one after another", ours, theirs, source.records, 16)
 
 
