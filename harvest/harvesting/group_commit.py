@@ -33,6 +33,10 @@ def _join(prepare: Callable[[], Write], after: Future[None] | None, committed: F
             _commit()
         after.result()  # if it failed, this page's checkpoint would skip it
     write = prepare()
+    if not desk.is_crowded():  # it would seldom find company, and a savepoint is not free
+        write()
+        committed.set_result(None)
+        return
     if not _prepared:
         desk.submit(_commit)  # behind the pages that wait now, and no others
     _prepared[committed] = write

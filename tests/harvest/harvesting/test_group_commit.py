@@ -12,6 +12,11 @@ from harvest.models import LogPosition
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
+@pytest.fixture(autouse=True)
+def crowded(monkeypatch):
+    monkeypatch.setattr(desk, "CROWD", 1)
+
+
 @contextmanager
 def waiting_together():
     pages, go = [], threading.Event()
