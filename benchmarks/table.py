@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS, action="append", help="one repository, many slow ones, or a million")
     parser.add_argument("--limit", type=int, help="use only this many records of the corpus")
     parser.add_argument("--copies", type=int, default=10, help="how many times the corpus the large portal holds")
-    parser.add_argument("--rounds", type=int, default=3, help="for one repository; the median is reported")
+    parser.add_argument("--rounds", type=int, default=3, help="of each harvest; the median is reported")
     parser.add_argument("--home", type=Path, help="keep the large portal in this folder, or use the one that is there")
     options = parser.parse_args()
     parts, workload = options.only or PARTS, Workload(options.corpus, limit=options.limit)

@@ -1,5 +1,6 @@
 """HTTP with the address rule, caps on size and time, and one request at a time for each host and port."""
 
+import math
 import socket
 import threading
 import time
@@ -58,6 +59,8 @@ class Transport:
         self._verify_tls = verify_tls
         self._socket: socket.socket | None = None
         self._is_late = self._is_interrupted = False
+        self._deadline = math.inf
+        self._closed: threading.Event | None = None  # while a thread watches the deadline
         self._cookies = CookieJar()  # some providers keep a list's state in a session
         self._pools = urllib3.PoolManager(
             num_pools=4,
@@ -83,23 +86,25 @@ class Transport:
 
     def close(self) -> None:
         self._pools.clear()
+        if self._closed:
+            self._closed.set()
+            self._closed = None
 
     def _exchange(self, url: str, headers: dict[str, str], body: bytes | None) -> Reply:
-        # Timeouts are for each read, so a server that trickles its reply needs a deadline of its own.
-        deadline = threading.Timer(self.limits.reply_seconds, self._expire)
-        deadline.daemon = True
+        if not self._closed:  # one thread for all requests, since starting one holds a request up
+            self._closed = threading.Event()
+            threading.Thread(target=self._watch, args=(self._closed,), name="deadline", daemon=True).start()
         try:
             with _turns[endpoint_of(url)]:
                 self._is_late = False
                 self._check()
-                deadline.start()
+                self._deadline = time.monotonic() + self.limits.reply_seconds
                 return self._read(url, self._open(url, headers, body))
         except (exceptions.HTTPError, ValueError) as error:
             self._check()
             raise _explained(error, url, self.limits) from None
         finally:
-            deadline.cancel()
-            self._socket = None
+            self._deadline, self._socket = math.inf, None
 
     def _open(self, url: str, headers: dict[str, str], body: bytes | None) -> urllib3.BaseHTTPResponse:
         if self._cookies:
@@ -140,9 +145,12 @@ class Transport:
         if self._is_late:
             raise BrokenReply(f"The reply took more than the limit of {self.limits.reply_seconds:g} seconds.")
 
-    def _expire(self) -> None:
-        self._is_late = True
-        self._hang_up()
+    def _watch(self, closed: threading.Event) -> None:
+        """Timeouts are for each read, so a server that trickles its reply needs a deadline of its own."""
+        while not closed.wait(min(self._deadline - time.monotonic(), self.limits.reply_seconds)):
+            if time.monotonic() >= self._deadline:
+                self._deadline, self._is_late = math.inf, True
+                self._hang_up()
 
     def _hang_up(self) -> None:
         if connected := self._socket:

@@ -1,5 +1,6 @@
 import gzip
 import ssl
+import threading
 import time
 from datetime import timedelta
 from email.utils import formatdate
@@ -104,6 +105,22 @@ def test_f11_a_reply_that_trickles_meets_the_deadline(source, monkeypatch):
 
     assert job.outcome == "incomplete"
     assert "limit of 0.1 seconds" in job.problem
+
+
+def test_f11_each_reply_has_a_deadline_of_its_own(source, monkeypatch):
+    source.fill(45).register()
+    limit(monkeypatch, reply_seconds=1)
+    source.misbehave(lambda *_: time.sleep(0.25))
+    others = set(threading.enumerate())
+
+    job = source.harvest()
+
+    source.assert_mirrored(job)
+    assert not job.repairs
+    for thread in set(threading.enumerate()) - others:
+        if thread.name == "deadline":
+            thread.join(5)
+            assert not thread.is_alive()
 
 
 @pytest.mark.parametrize("status", [400, 404, 422])
