@@ -136,6 +136,10 @@ class Candidate:
 
     def _take_office(self) -> "Indexer":
         self._held.enter_context(registered(Worker.Role.INDEXER))
+        if not self.is_bulk:  # a command may well find nothing to index
+            from search.works.grouping import get_ready  # which loads NumPy
+
+            get_ready()
         return Indexer(self.is_bulk, self._held.enter_context(closing(Brake())))
 
     def _resign(self, is_orderly: bool) -> None:

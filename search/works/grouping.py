@@ -33,6 +33,14 @@ def follow(changed: Sequence[Changed], after: int, until: int) -> None:
     _remembered[stamp] = directory
 
 
+def get_ready() -> None:
+    """Loads the keys, which takes seconds in a large portal. Or the first change would wait for that."""
+    _, stamp = _progress()
+    if stamp not in _remembered:
+        _remembered.clear()
+        _remembered[stamp] = _load(stamp)
+
+
 def _progress() -> tuple[int, int]:
     with connection.cursor() as cursor:
         cursor.execute("SELECT position, stamp FROM works_progress WHERE version = %s", [VERSION])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from harvest.models import LogHead, Record
 from search import feed
-from search.indexer import catch_up
+from search.indexer import Candidate, catch_up
 from search.works import decisions, grouping, regrouping
 from search.works.directory import Directory
 from search.works.keys import keys_of
@@ -185,3 +185,17 @@ def test_pages_of_outdated_keys_are_rewritten_as_one():
     add(slug="south", **PAPER)
     index.read()
     assert (KeyPage.objects.count(), len(index.works())) == (2, 1)
+
+
+def test_an_indexer_that_serves_has_the_keys_before_the_first_change_comes():
+    add(**PAPER)
+    catch_up()
+    grouping._remembered.clear()
+
+    with Candidate() as indexer:
+        indexer.step()
+        add(**PAPER, slug="other")
+        with patch.object(grouping, "_load", side_effect=AssertionError):
+            indexer.step()
+
+    assert Copy.objects.count() == 2
