@@ -8,7 +8,7 @@ from search.links.keys import link_keys
 from search.text import fold, identifier_key, needs_folding, title_key
 
 # Raise it with any change to the fields, to this module or to `search.text`: the index is then rebuilt.
-VERSION = 5
+VERSION = 6
 
 MAX_TEXT = 20_000
 MAX_VALUE = 300

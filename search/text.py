@@ -1,6 +1,6 @@
 """From text to words, in the same way for records and for queries.
 
-The engine splits at whatever is no letter or digit, lowers the case and folds Latin accents.
+The engine splits at whatever is no letter or digit, folds Latin accents and lowers the case.
 `fold` does the rest, and costs next to nothing on text that has no need of it.
 """
 
@@ -16,7 +16,8 @@ import Stemmer
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 from xxhash import xxh3_64_intdigest
 
-ANALYZER = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.lowercase()).filter(Filter.ascii_fold()).build()
+# In this order, since small capitals fold to capitals.
+ANALYZER = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.ascii_fold()).filter(Filter.lowercase()).build()
 TITLE_KEY_LENGTH = 48
 ARABIC_ARTICLE = "ال"
 
@@ -134,7 +135,8 @@ def with_and_without_article(word: str) -> list[str]:
 
 def title_key(title: str) -> str:
     """What titles are sorted by, and by which a pasted title is known."""
-    return " ".join(words(title[: 2 * TITLE_KEY_LENGTH]))[:TITLE_KEY_LENGTH]
+    # A full stop sorts before every letter and digit, as a space does, but may stand in a bound of Tantivy's ranges.
+    return ".".join(words(title[: 2 * TITLE_KEY_LENGTH]))[:TITLE_KEY_LENGTH]
 
 
 def identifier_key(identifier: str) -> int:

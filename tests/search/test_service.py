@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 import pytest
@@ -9,7 +10,7 @@ from search.indexer import catch_up
 from search.query.parser import parse, self_contained
 from search.query.tree import EVERYTHING, And, Value
 from search.service import IndexUnavailable
-from search.text import ANALYZER, fold, needs_folding, words
+from search.text import ANALYZER, fold, needs_folding, title_key, words
 from tests.factories import delete_record
 from tests.search.helpers import add, add_many, find, titles
 
@@ -184,6 +185,31 @@ def test_the_indexers_short_cut_skips_only_text_that_folding_leaves_alone(text):
 @given(st.text(st.characters(codec="ascii")))
 def test_a_query_in_ascii_is_cut_into_the_words_that_the_index_holds(text):
     assert words(text) == ANALYZER.analyze(text)
+
+
+def test_small_capitals_are_found_by_ordinary_letters():
+    add("Bᴇʀᴛ reads")
+    catch_up()
+    assert titles("bert") == ["Bᴇʀᴛ reads"]
+
+
+def test_titles_are_found_by_how_they_begin_in_any_script_and_whatever_looks_like_syntax():
+    held = ["TO or not TO", "[1.5 TO *]", "1e5 -3", "2020-01-01", "Él: «a»", "ﷺ", "机器 翻译", "To", "Tom", "?", "true"]
+    add_many([{"title": title} for title in held])
+    catch_up()
+
+    @given(st.builds(lambda title, end: title[:end], st.sampled_from(held), st.integers(1, 12)) | st.text(max_size=20))
+    def check(start):
+        assume(start.strip() and start.isprintable())
+        expected = {title for title in held if (key := title_key(title)) and key.startswith(title_key(start))}
+        assert set(titles(starts=start, size=20)) == expected
+
+    check()
+
+
+def test_no_character_puts_syntax_into_a_title_key():
+    everything = "".join(chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000)
+    assert re.fullmatch(r"(?:[a-z0-9]|[^\0-\x7f\s])+", "".join(words(everything)))
 
 
 def test_partial_matches_follow_few_full_ones_and_are_not_counted(library):

@@ -33,6 +33,7 @@ MOST_FORMS = 2000
 CANDIDATES = 20_000
 FEW_TERMS = 12
 WORDS_REMEMBERED = 4096
+LAST_CHARACTER = "\U0010ffff"
 
 
 class Form(NamedTuple):
@@ -42,8 +43,8 @@ class Form(NamedTuple):
 
 
 class Compiler:
-    def __init__(self, schema: tantivy.Schema, searcher: tantivy.Searcher) -> None:
-        self.schema, self.searcher = schema, searcher
+    def __init__(self, index: tantivy.Index, searcher: tantivy.Searcher) -> None:
+        self.index, self.schema, self.searcher = index, index.schema, searcher
         self.size = searcher.num_docs
         # A portal without full text does not pay for asking it.
         self.fields = [name for name in TEXT_FIELDS if name in USUAL_FIELDS or searcher.doc_freq("has", name)]
@@ -63,6 +64,8 @@ class Compiler:
             case Fuzzy(text, distance):
                 near = [Query.fuzzy_term_query(self.schema, name, text, distance) for name in USUAL_FIELDS]
                 return _boolean(should=near)
+            case Value("title_key", (str(key),), is_prefix):
+                return self._title_key(key, is_prefix)
             case Value(field, values, True):
                 return Query.regex_query(
                     self.schema, field, "|".join(beginning(str(value), literal) for value in values)
@@ -149,6 +152,12 @@ class Compiler:
         if phrase.is_prefix:
             return Query.phrase_prefix_query(self.schema, field, list(phrase.words))
         return Query.phrase_query(self.schema, field, list(phrase.words))
+
+    def _title_key(self, key: str, is_prefix: bool) -> Query:
+        """Only the query language has ranges of text. A key holds nothing that it reads as syntax."""
+        if not key:
+            return Query.exists_query("title_key") if is_prefix else Query.empty_query()
+        return self.index.parse_query(f"title_key:[{key} TO {key}{LAST_CHARACTER if is_prefix else ''}]")
 
     def _in_fields(self, queries: list[tuple[str, Query]]) -> Query:
         weighted = [Query.boost_query(query, TEXT_FIELDS[field].weight) for field, query in queries]

@@ -30,7 +30,7 @@ class Commit(Snapshot):
         super().__init__(position)
         index.reload()
         self._searcher = index.searcher()
-        self._compile = Compiler(index.schema, self._searcher)
+        self._compile = Compiler(index, self._searcher)
 
     def _hits(self, node: Node, size: int, offset: int, sort: str) -> Hits:
         order = SORTS[sort]

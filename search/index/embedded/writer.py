@@ -6,7 +6,7 @@ import msgspec
 
 from harvest.jobs.priority import take_spare_time
 from search.index.embedded import folders
-from search.index.embedded.schema import create_index, open_index
+from search.index.embedded.schema import create_index, open_index, start_writing
 
 HEAP_BYTES = 128_000_000
 # Each costs every search time. Up to so many, a command leaves its merges to the next writer.
@@ -24,7 +24,7 @@ class FolderWriter:
             for leftover in folder.iterdir():
                 leftover.unlink()
         self.index = create_index(folder) if is_new else open_index(folder)
-        self.writer = self.index.writer(HEAP_BYTES, 2 if is_bulk else 1)
+        self.writer = start_writing(self.index, HEAP_BYTES, 2 if is_bulk else 1)
         self.writer.garbage_collect_files()
         self.is_bulk, self.queued = is_bulk, 0
 
