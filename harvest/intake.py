@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import zstandard
 from lxml import etree
 from xxhash import xxh3_64_intdigest
 
 from harvest.bulk import select_in, upsert
+from harvest.compression import compress_all
 from harvest.metadata import Cleaner
 from harvest.metadata.description import Description
 from harvest.models import Change, Job, Original, Record, Repository, Store
@@ -35,9 +35,7 @@ class Intake:
 
     def compress(self) -> list[bytes]:
         if self.originals and not self._compressed:
-            # One call for the page, during which other threads have the GIL.
-            frames = zstandard.ZstdCompressor(level=1).multi_compress_to_buffer([row[-1] for row in self.originals])
-            self._compressed = [frames[number].tobytes() for number in range(len(self.originals))]
+            self._compressed = compress_all([row[-1] for row in self.originals])
         return self._compressed
 
     def write(self, job: Job | None = None) -> Written:

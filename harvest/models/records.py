@@ -3,10 +3,10 @@
 from functools import cached_property
 from hashlib import blake2b
 
-import zstandard
 from django.db import connection, models
 from django.utils.translation import gettext_lazy as _
 
+from harvest.compression import decompress
 from harvest.metadata.description import Description
 from harvest.models.repositories import Repository, Store
 
@@ -97,7 +97,7 @@ class Original(models.Model):
     @property
     def xml(self) -> bytes:
         """The metadata's root element: self-contained UTF-8 with no XML declaration."""
-        return zstandard.decompress(self.compressed)
+        return decompress(self.compressed)
 
 
 class Change(models.Model):

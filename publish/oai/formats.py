@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-import zstandard
 from xxhash import xxh32_hexdigest
 
+from harvest.compression import decompress
 from harvest.metadata.description import Description
 from harvest.models import Store
 from publish.oai import dublin_core, full_record, openaire
@@ -52,8 +52,8 @@ def find_format(prefix: str, site_url: str) -> Format | None:
     return cleaned_formats(site_url).get(prefix) or all_formats(site_url).get(prefix)
 
 
-def original_xml(compressed: bytes, decompressor: zstandard.ZstdDecompressor) -> str:
-    xml = decompressor.decompress(compressed).decode()
+def original_xml(compressed: bytes) -> str:
+    xml = decompress(compressed).decode()
     root = _ROOT.match(xml)
     if root and ' xmlns="' not in root[1]:
         # Or its elements without a namespace would fall into that of the reply.

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import zstandard
-
 from harvest.metadata.description import Description
 from harvest.models import Store
 from publish.oai import provenance, sets
@@ -32,7 +30,6 @@ def write_items(rows: Sequence[Row], prefix: str, format: Format, headers_only: 
         )
     }
     collections = sets.collection_specs(rows)
-    decompressor = zstandard.ZstdDecompressor()
     for row in rows:
         slug, base_url, namespace = sources[row.repository_id]
         identifier = prefix + row.public_id
@@ -52,6 +49,6 @@ def write_items(rows: Sequence[Row], prefix: str, format: Format, headers_only: 
             if format.write:
                 metadata = format.write(description, Provenance(identifier, slug, origin))
             else:
-                metadata = original_xml(row.compressed or b"", decompressor)
+                metadata = original_xml(row.compressed or b"")
             xml += f"<metadata>{metadata}</metadata>{provenance.about([origin, *provenance.upstream(row.about)])}"
         yield Item(row.last_change, specs, encode(xml if headers_only else f"<record>{xml}</record>\n"))

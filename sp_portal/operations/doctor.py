@@ -12,6 +12,7 @@ from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from xxhash import xxh3_64_intdigest
 
+from harvest.compression import decompress
 from harvest.metadata.description import Description
 from harvest.models import Job, LogHead, LogPosition, Original, Record, Repository
 from harvest.quality.requests import RECLEAN
@@ -44,7 +45,7 @@ def examine_stores() -> Iterator[str]:
 
 def _is_whole(compressed: bytes, digest: int) -> bool:
     try:
-        return xxh3_64_intdigest(zstandard.decompress(compressed)) >> 1 == digest
+        return xxh3_64_intdigest(decompress(compressed)) >> 1 == digest
     except (zstandard.ZstdError, MemoryError):
         return False
 
