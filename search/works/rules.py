@@ -68,7 +68,9 @@ class Profile:
 def match(a: Profile, b: Profile) -> Match:
     is_equal, is_local = a.title.equals(b.title), a.repository == b.repository
     # Within a repository, records that differ at all may have been given their volume's identifier.
-    if not (is_equal or (not is_local and (a.title.resembles(b.title) or _is_translated(a, b)))) or conflict(a, b):
+    if (is_local and not is_equal) or _facts_conflict(a, b):
+        return Match.NONE
+    if not (is_equal or a.title.resembles(b.title) or _is_translated(a, b)) or _creators_conflict(a, b):
         return Match.NONE
     if a.identifiers & b.identifiers:
         return Match.NONE if is_local and a.title.is_generic else Match.CERTAIN
@@ -93,6 +95,11 @@ def match(a: Profile, b: Profile) -> Match:
 
 def conflict(a: Profile, b: Profile) -> bool:
     """Whether something shows that these are two works, whatever else they share."""
+    return _facts_conflict(a, b) or _creators_conflict(a, b)
+
+
+def _facts_conflict(a: Profile, b: Profile) -> bool:
+    """Quick to tell, unlike titles and names."""
     shared = a.identifiers & b.identifiers
     if a.identifiers != b.identifiers:
         ours, theirs, both = (
@@ -108,9 +115,11 @@ def conflict(a: Profile, b: Profile) -> bool:
         return True
     if a.repository == b.repository and (a.about.year != b.about.year or _differ(a.about.source, b.about.source)):
         return True
-    if not shared and a.isbns and b.isbns and not a.isbns & b.isbns:
-        return True
-    if a.about.creators == b.about.creators or (shared and in_other_scripts(a.names, b.names)):
+    return bool(not shared and a.isbns and b.isbns and not a.isbns & b.isbns)
+
+
+def _creators_conflict(a: Profile, b: Profile) -> bool:
+    if a.about.creators == b.about.creators or (a.identifiers & b.identifiers and in_other_scripts(a.names, b.names)):
         return False
     return not overlap(a.names, b.names)
 
