@@ -23,7 +23,7 @@ _decompressors = _Decompressors()
 
 def compress_all(originals: list[bytes]) -> list[bytes]:
     # One call for the page, during which other threads have the GIL.
-    frames = zstandard.ZstdCompressor(dict_data=_dictionary).multi_compress_to_buffer(originals)
+    frames = zstandard.ZstdCompressor(dict_data=_dictionary).multi_compress_to_buffer([*originals])
     return [frames[number].tobytes() for number in range(len(originals))]
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from django.db import connection
@@ -18,7 +18,7 @@ _SELECT = (
 logger = logging.getLogger(__name__)
 
 
-class Changed(NamedTuple):
+class Changed(msgspec.Struct, gc=False):
     number: int  # of its last change
     id: int
     repository: str

@@ -1,5 +1,6 @@
 """What the index holds of a record. This runs once for every record harvested, so it builds nothing it can spare."""
 
+from functools import lru_cache
 from typing import Any
 
 from harvest.metadata.description import Description
@@ -36,12 +37,12 @@ def document(record_id: int, repository: str, about: Description, encoded: bytes
         fields["subject"] = fields["subject_heading"] = about.subjects
     if about.abstract:
         fields["abstract"] = [about.abstract]
-    if sources := list(filter(None, (about.source, about.publisher))):
-        fields["source"] = sources
+    if about.source or about.publisher:
+        fields["source"] = [*filter(None, (about.source, about.publisher))]
     identifiers = [about.doi, about.url]
     for name in about.identifiers:
         identifiers.append(name.partition(":")[2])
-    if keys := list(map(identifier_key, filter(None, identifiers))):
+    if keys := [identifier_key(name) for name in identifiers if name]:
         fields["identifier"] = keys
     if about.relations or about.grants:
         fields["link"] = link_keys(about)
@@ -53,9 +54,8 @@ def document(record_id: int, repository: str, about: Description, encoded: bytes
         fields["access"] = about.access
     if about.year is not None:
         fields["year"] = about.year
-        day = (about.date or "")[5:10].replace("-", "").ljust(4, "0")
         # The id breaks ties, so that pages sorted by date never overlap.
-        date = about.year * 10_000 + (int(day) if day.isdecimal() else 0)
+        date = about.year * 10_000 + _month_and_day(about.date)
         fields["date"] = (date << ID_BITS) + record_id % 2**ID_BITS
     if needs_folding(encoded):
         for name in TEXT_FIELDS.keys() & fields:
@@ -73,6 +73,12 @@ def merged(copies: list[dict[str, Any]]) -> dict[str, Any]:
             else:
                 fields.setdefault(name, {}).update(dict.fromkeys(value if isinstance(value, list) else [value]))
     return {name: value if name in SINGLE else list(value) for name, value in fields.items()}
+
+
+@lru_cache(4096)
+def _month_and_day(date: str | None) -> int:
+    day = (date or "")[5:10].replace("-", "").ljust(4, "0")
+    return int(day) if day.isdecimal() else 0
 
 
 def _clip(about: Description) -> None:

@@ -157,7 +157,9 @@ class LogHead(models.Model):
 
     @classmethod
     def current(cls) -> int:
-        return cls.objects.values_list("number", flat=True).first() or 0
+        with connection.cursor() as cursor:  # raw, as followers ask all the time
+            cursor.execute("SELECT COALESCE(MAX(number), 0) FROM harvest_loghead")
+            return int(cursor.fetchone()[0])
 
     @classmethod
     def lock(cls) -> None:
