@@ -1,6 +1,6 @@
 """Pages of different harvests that wait at the desk together share one transaction.
 
-A commit writes every block of the database that it touched. Half of a page's are the same for all harvests.
+A commit writes every block that it touched, and all harvests touch the same ones at the ends of tables and indexes.
 """
 
 from collections.abc import Callable
