@@ -147,7 +147,8 @@ class Candidate:
         try:
             with self._held, suppress(EngineError), engine_errors():
                 if indexer:
-                    indexer.close(finish_merges=is_orderly)
+                    # `serve` must stop at once, and merges when it next runs. After a command, nothing may.
+                    indexer.close(finish_merges=is_orderly and self.is_bulk)
         finally:
             self._lock.release()
 

@@ -23,22 +23,25 @@ def follow(changed: Sequence[Changed], after: int, until: int) -> None:
     position, stamp = _progress()
     if position >= until:
         return
-    # Taken out while it is ahead of the database, in case this fails.
-    directory = _remembered.pop(stamp, None) or _load(stamp)
+    directory = _take(stamp)
     while position < after and (missed := changed_records(position, ROWS_A_STATEMENT, after)):
         position = missed[-1].number
         stamp = _group(directory, missed, stamp, position, until)
     stamp = _group(directory, [each for each in changed if each.number > position], stamp, until, until)
-    _remembered.clear()
     _remembered[stamp] = directory
 
 
 def get_ready() -> None:
     """Loads the keys, which takes seconds in a large portal. Or the first change would wait for that."""
     _, stamp = _progress()
-    if stamp not in _remembered:
-        _remembered.clear()
-        _remembered[stamp] = _load(stamp)
+    _remembered[stamp] = _take(stamp)
+
+
+def _take(stamp: int) -> Directory:
+    """It is not remembered while it may be ahead of the database, in case the grouping fails."""
+    directory = _remembered.get(stamp)
+    _remembered.clear()
+    return directory or _load(stamp)
 
 
 def _progress() -> tuple[int, int]:

@@ -47,7 +47,7 @@ class FolderWriter:
         """Drops what is not committed."""
         writer = self.writer
         del self.writer
-        if finish_merges and self.is_bulk:
+        if finish_merges:
             self.index.reload()
             if self.index.searcher().num_segments > MANY_SEGMENTS:
                 writer.wait_merging_threads()
