@@ -16,7 +16,7 @@ from unfold.enums import ActionVariant
 from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldBooleanSwitchWidget
 
 from harvest.admin.base import confirmed
-from harvest.harvesting.requests import request_harvest
+from harvest.harvesting.requests import request_harvest, request_harvests
 from harvest.models import Repository, Retry
 from harvest.staff import csv_download, staff_page
 from harvest.tables import TableError
@@ -119,9 +119,9 @@ class RepositoryAdmin(ModelAdmin, _OutsideTransaction):
 
     @admin.action(description=_("Harvest now"), permissions=["change"])
     def harvest_selected(self, request: HttpRequest, chosen: QuerySet[Repository], sweep: bool = False) -> None:
-        queued = [repository for repository in chosen if request_harvest(repository, sweep)]
-        for repository in queued:
-            self.log_change(request, repository, gettext("Sweep now") if sweep else gettext("Harvest now"))
+        queued = request_harvests(chosen, sweep)
+        for job in queued:
+            self.log_change(request, job.repository, gettext("Sweep now") if sweep else gettext("Harvest now"))
         count = len(queued)
         self.message_user(request, ngettext("%d job is queued.", "%d jobs are queued.", count) % count)
 

@@ -1,5 +1,6 @@
 """Asking for harvests, and what follows when one ends."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -8,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from harvest.bulk import batches
 from harvest.jobs.queue import assign, cancel
 from harvest.models import Event, Job, LogHead, Repository
 from harvest.notices.events import announce, close_incident
@@ -15,20 +17,30 @@ from harvest.notices.events import announce, close_incident
 # In first back-offs of a request: five minutes by default, doubling with each failure.
 FIRST_RETRY = 60
 LONGEST_RETRY = timedelta(hours=12)
+REQUESTS_A_COMMIT = 100
 
 
-@transaction.atomic
 def request_harvest(repository: Repository, sweep: bool = False, scheduled: bool = False) -> Job | None:
-    """The repository's one open harvest or sweep, made if need be. None if it is paused or retired.
+    return next(iter(request_harvests([repository], sweep, scheduled)), None)
+
+
+def request_harvests(repositories: Iterable[Repository], sweep: bool = False, scheduled: bool = False) -> list[Job]:
+    """Each repository's one open harvest or sweep, made if need be. One that is paused or retired gets none.
 
     A scheduled one respects back-off, start time and quiet hours, and is a sweep when one is due.
     """
-    LogHead.lock()
-    repository = Repository.objects.get(pk=repository.pk)
-    if repository.status != Repository.Status.ACTIVE:
-        return None
+    jobs = []
+    for ids in batches(list(dict.fromkeys(repository.pk for repository in repositories)), REQUESTS_A_COMMIT):
+        with transaction.atomic():
+            LogHead.lock()
+            active = Repository.objects.filter(status=Repository.Status.ACTIVE).in_bulk(ids)
+            open_jobs = {job.repository_id: job for job in Job.objects.harvests().open().filter(repository__in=ids)}
+            jobs += [_request(active[pk], open_jobs.get(pk), sweep, scheduled) for pk in ids if pk in active]
+    return jobs
+
+
+def _request(repository: Repository, job: Job | None, sweep: bool, scheduled: bool) -> Job:
     now = timezone.now()
-    job = repository.jobs.harvests().open().first()
     # An operator may override our own waits, but not one that the repository asked for.
     start = max(now, job.not_before) if job and job.checkpoint.get("postponements") else now
     if job and sweep and job.kind != Job.SWEEP:
@@ -50,8 +62,7 @@ def request_overdue() -> None:
     overdue = Repository.objects.filter(
         Q(retry_at__lte=now) | Q(sweep_due_at__lte=now), status=Repository.Status.ACTIVE
     )
-    for repository in overdue.exclude(jobs__in=Job.objects.harvests().open()):
-        request_harvest(repository, scheduled=True)
+    request_harvests(overdue.exclude(jobs__in=Job.objects.harvests().open()), scheduled=True)
 
 
 def after_job(job: Job, **_: Any) -> None:

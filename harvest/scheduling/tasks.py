@@ -6,7 +6,7 @@ from math import ceil
 from django.db.models import Q
 from django.utils import timezone
 
-from harvest.harvesting.requests import request_harvest
+from harvest.harvesting.requests import request_harvests
 from harvest.models import Job
 from harvest.scheduling import plans, windows
 from harvest.scheduling.core.rules import DAY, MINUTE
@@ -29,8 +29,8 @@ def dispatch(now: datetime) -> None:
     """Queues every first harvest, and as many others that are due as make no stampede."""
     most = max(LEAST_A_TICK, ceil(CATCH_UP * Plan.objects.active().harvests_a_day() * MINUTE / DAY))
     due = _waiting(now).select_related("repository").defer("bursts", "blind").order_by("due_at")
-    for plan in [*due.filter(harvests=0), *due.filter(harvests__gt=0)[:most]]:
-        request_harvest(plan.repository, scheduled=True)
+    plans = [*due.filter(harvests=0), *due.filter(harvests__gt=0)[:most]]
+    request_harvests([plan.repository for plan in plans], scheduled=True)
 
 
 def _waiting(now: datetime) -> PlanQuerySet:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from harvest.bulk import upsert
-from harvest.harvesting.requests import request_harvest
+from harvest.harvesting.requests import request_harvests
 from harvest.jobs.registry import reclaim
 from harvest.models import Change, LogHead, LogPosition, Record, Repository, Worker
 from harvest.records import HIDDEN, LIVE, UPDATED
@@ -116,9 +116,8 @@ def _resume_work() -> None:
     Worker.objects.all().delete()
     reclaim()
     LogPosition.objects.filter(follower="index").delete()
-    for repository in Repository.objects.filter(status=Repository.Status.ACTIVE):
-        # A sweep, since sweeps may have found since then what no datestamp tells of.
-        request_harvest(repository, sweep=True, scheduled=True)
+    # Sweeps, since sweeps may have found since then what no datestamp tells of.
+    request_harvests(Repository.objects.all(), sweep=True, scheduled=True)
 
 
 def _write_key(key: str) -> None:

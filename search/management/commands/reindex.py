@@ -1,14 +1,12 @@
-import time
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db.models import QuerySet
 
 from harvest.jobs.runner import run_until_closed
+from harvest.management.progress import now_and_then
 from harvest.models import Job
 from search.reindexing import request_reindex
-
-SECONDS_BETWEEN_LINES = 10
 
 
 class Command(BaseCommand):
@@ -16,9 +14,8 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        self.reported = time.monotonic()
         try:
-            [job] = run_until_closed([request_reindex()], self._report)
+            [job] = run_until_closed([request_reindex()], now_and_then(self._report))
         except KeyboardInterrupt:
             raise CommandError("Stopped. The next indexer goes on with the rebuild.", returncode=130) from None
         if job.outcome != Job.Outcome.COMPLETE:
@@ -26,7 +23,5 @@ class Command(BaseCommand):
         self.stdout.write(f"The index was rebuilt from {job.received:,} records in {job.seconds:.1f} s.")
 
     def _report(self, jobs: QuerySet[Job]) -> None:
-        if time.monotonic() - self.reported > SECONDS_BETWEEN_LINES:
-            self.reported = time.monotonic()
-            [job] = jobs
-            self.stderr.write(f"{job.received:,} of {job.expected or 0:,} records")
+        [job] = jobs
+        self.stderr.write(f"{job.received:,} of {job.expected or 0:,} records")

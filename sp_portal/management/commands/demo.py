@@ -17,7 +17,7 @@ from django.utils.text import slugify
 from access_log.visits import add_visits
 from community import demo as community
 from harvest.forms import RepositoryForm
-from harvest.harvesting.requests import request_harvest
+from harvest.harvesting.requests import request_harvests
 from harvest.jobs.runner import run_until_closed
 from harvest.models import Repository
 from harvest.scheduling.learning import learn_from_harvests
@@ -85,7 +85,7 @@ class Command(serve.Command):
             for sample, server in zip(SAMPLES, self.servers, strict=True):
                 RepositoryForm.of({"base_url": server.url, "slug": sample.slug, "overlap": "1m"}).save()
             Repository.objects.update(is_sample=True)
-            run_until_closed([job for repository in Repository.objects.all() if (job := request_harvest(repository))])
+            run_until_closed(request_harvests(Repository.objects.all()))
             self.showcase.seed()
         Collection.objects.bulk_create(
             Collection(slug=slugify(name), name=name, query=query) for name, query in COLLECTIONS

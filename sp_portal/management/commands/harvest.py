@@ -10,12 +10,13 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error, connection
 from django.utils import timezone
 
-from harvest.harvesting.requests import request_harvest
+from harvest.harvesting.requests import request_harvests
+from harvest.jobs.priority import cores, on_own_core
 from harvest.jobs.runner import NETWORK_SLOTS, run_until_closed
 from harvest.management.choosing import repositories_named
+from harvest.management.progress import progress_display, summary
 from harvest.models import Job, Repository
 from harvest.notices.delivery import deliver
-from sp_portal.progress import progress_display, summary
 from sp_portal.sidework import beside
 
 MAX_RUNNERS = 4
@@ -56,15 +57,18 @@ class Command(BaseCommand):
     def _harvest(self, repositories: list[Repository], sweep: bool) -> list[Job]:
         asked_at = timezone.now()
         with beside(_index) as (indexer,):
-            jobs = _request(repositories, sweep)
+            jobs = request_harvests(repositories, sweep)
             # One process can keep only one core busy with cleaning.
-            runners = max(1, min(os.cpu_count() or 1, MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
+            runners = max(1, min(len(cores()), MAX_RUNNERS, len(jobs) // JOBS_A_RUNNER))
             slots = math.ceil(min(len(jobs), NETWORK_SLOTS) / runners)
-            with beside(*[partial(_help, jobs, slots)] * (runners - 1)):
+            for module in ("harvest.harvesting.job", "harvest.metadata.rules"):  # once, not in each runner
+                import_module(module)
+            helpers = [partial(_help, jobs, slots, number, runners) for number in range(1, runners)]
+            with beside(*helpers), on_own_core(0, runners):
                 jobs = self._run(jobs, slots)
             # A job that began before this command knows nothing of the latest changes.
             stale = [job for job in jobs if job.status == Job.Status.DONE and (job.started_at or asked_at) < asked_at]
-            fresh = self._run(_request([job.repository for job in stale if job.repository]), NETWORK_SLOTS)
+            fresh = self._run(request_harvests(job.repository for job in stale if job.repository), NETWORK_SLOTS)
         if indexer.exitcode:
             _index_here()
         return [job for job in jobs if job not in stale] + fresh
@@ -78,12 +82,8 @@ class Command(BaseCommand):
         return jobs
 
 
-def _request(repositories: list[Repository], sweep: bool = False) -> list[Job]:
-    return [job for repository in repositories if (job := request_harvest(repository, sweep))]
-
-
-def _help(jobs: list[Job], slots: int, _: threading.Event) -> None:
-    with suppress(Error):  # the command meets it too, and reports it
+def _help(jobs: list[Job], slots: int, number: int, runners: int, _: threading.Event) -> None:
+    with suppress(Error), on_own_core(number, runners):  # the command meets it too, and reports it
         run_until_closed(jobs, slots=slots)
 
 
@@ -91,7 +91,7 @@ def _index(stop: threading.Event) -> None:
     from search.indexer import IndexingFailed, follow
 
     import_module("search.works.grouping")  # while there is nothing else to do
-    os.nice(5)  # it can catch up in the runners' pauses, and they cannot in ours
+    os.nice(10)  # it can catch up in the runners' pauses, and they cannot in ours
     try:
         follow(stop, is_bulk=True)
     except IndexingFailed:

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from harvest import lifecycle
-from harvest.harvesting.requests import request_harvest, request_overdue
+from harvest.harvesting.requests import request_harvest, request_harvests, request_overdue
 from harvest.jobs.lease import LeaseLost
 from harvest.jobs.places import this_host
 from harvest.jobs.queue import cancel, claim
@@ -15,6 +15,7 @@ from harvest.jobs.runner import run_until_closed
 from harvest.models import Job, Repository, Worker
 from sp_portal.samples.provider import SampleRepository
 from sp_portal.samples.server import Reply, SampleServer
+from tests.factories import make_repository
 from tests.harvest.source import Source, offset, run_open_jobs
 
 
@@ -41,6 +42,19 @@ def at_page_three(source, act):
         return run_until_closed([request_harvest(source.repository)], report)[0]
     finally:
         done.set()
+
+
+def test_many_repositories_get_one_open_job_each_in_their_order(db):
+    repositories = [make_repository(f"r{number}") for number in range(105)][::-1]
+    paused, *active = repositories
+    Repository.objects.filter(pk=paused.pk).update(status=Repository.Status.PAUSED)
+    waiting = request_harvest(active[-1], scheduled=True)
+
+    jobs = request_harvests(repositories * 2)
+
+    assert [job.repository for job in jobs] == active
+    assert jobs[-1] == waiting
+    assert set(Job.objects.open().filter(is_scheduled=False)) == set(jobs)
 
 
 def test_a_job_is_claimed_once(source):

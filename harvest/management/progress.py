@@ -10,15 +10,17 @@ from django.utils import timezone
 
 from harvest.models import Job
 
+Report = Callable[[QuerySet[Job]], None]
+
 BARS = 15
 SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[QuerySet[Job]], None]]:
+def progress_display() -> Iterator[Report]:
     """Bars on a terminal; in a log, a line now and then."""
     if not sys.stderr.isatty():
-        yield _lines()
+        yield now_and_then(_print_line)
         return
     from rich import progress
     from rich.console import Console
@@ -41,17 +43,21 @@ def progress_display() -> Iterator[Callable[[QuerySet[Job]], None]]:
         yield report
 
 
-def _lines() -> Callable[[QuerySet[Job]], None]:
+def now_and_then(report: Report) -> Report:
     last = time.monotonic()
 
-    def report(jobs: QuerySet[Job]) -> None:
+    def when_due(jobs: QuerySet[Job]) -> None:
         nonlocal last
         if time.monotonic() - last > SECONDS_BETWEEN_LINES:
             last = time.monotonic()
-            received, finished = sum(job.received for job in jobs), sum(not job.is_open for job in jobs)
-            print(f"{received:,} records listed; {finished} of {len(jobs)} repositories finished", file=sys.stderr)
+            report(jobs)
 
-    return report
+    return when_due
+
+
+def _print_line(jobs: QuerySet[Job]) -> None:
+    received, finished = sum(job.received for job in jobs), sum(not job.is_open for job in jobs)
+    print(f"{received:,} records listed; {finished} of {len(jobs)} repositories finished", file=sys.stderr)
 
 
 def summary(job: Job) -> str:
