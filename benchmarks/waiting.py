@@ -77,20 +77,24 @@ def under_load(url: str, server: psutil.Process, workload: Workload) -> None:
     read(url, 30, lasting(5))
     idle, *_ = watched(url, 31, server, lasting(IDLE_SECONDS))
     print(f"{READERS} readers, idle             {idle}", flush=True)
-    for name, each in ("new works", workload._replace(first_copy=1000)), ("copies", workload._replace(limit=COPIES)):
+    for name, each in (
+        ("new works", workload._replace(first_copy=1000)),
+        ("copies", workload._replace(limit=COPIES)),
+        ("100 slow repositories", workload._replace(first_copy=2000, repositories=100, delay=0.25)),
+    ):
         print(f"Harvesting {name}")
         during_a_harvest(url, server, each, idle)
 
 
 def during_a_harvest(url: str, server: psutil.Process, workload: Workload, idle: Latency) -> None:
-    from harvest.harvesting.requests import request_harvest
+    from harvest.harvesting.requests import request_harvests
     from harvest.models import Job, Repository
 
     with providers(workload) as source:
         harvest.register(source)
-        job = request_harvest(Repository.objects.latest("pk"))
-        assert job
-        ours = Job.objects.filter(pk=job.pk)
+        jobs = request_harvests(Repository.objects.filter(base_url__in=source.urls))
+        assert len(jobs) == len(source.urls)
+        ours = Job.objects.filter(pk__in=[job.pk for job in jobs])
         while not ours.filter(received__gt=0).exists():
             time.sleep(0.1)
         began = time.monotonic()
