@@ -35,7 +35,7 @@ class SearchForm(forms.Form):
 
     q = TypedText(required=False)
     collection = TypedText(label=_("Collection"), required=False)  # any of several, with commas between them
-    starts = TypedText(required=False, max_length=20)
+    starts = TypedText(label=_("First letters"), required=False, max_length=20)
     year_from = forms.IntegerField(label=_("From year"), required=False, min_value=0, max_value=9999)
     year_to = forms.IntegerField(label=_("To year"), required=False, min_value=0, max_value=9999)
     sort = forms.ChoiceField(label=_("Sort by"), required=False, choices=[(name, name) for name in SORTS])

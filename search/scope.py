@@ -34,7 +34,8 @@ class Scope:
             slugs = [slug for slug in state.collection.split(",") if slug in self._collections]
             parts.append(any_of(saved_query(self._collections[slug]) for slug in slugs))
         if state.starts:
-            parts.append(Value("title_key", (title_key(state.starts),), is_prefix=True))
+            key = title_key(state.starts)  # empty for mere punctuation, which begins no title's key
+            parts.append(Value("title_key", (key,), is_prefix=bool(key)))
         return all_of(parts)
 
     def matches(self, state: SearchState) -> Node:

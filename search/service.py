@@ -68,7 +68,7 @@ def search(state: SearchState, facets: Sequence[str] = BASIC_FACETS, with_partia
     if state.sort == "id" and ids and left > 0:
         next_after = ids[-1]
     is_few = total < min(FEW, state.size) and state.page == 1 and state.sort == "relevance"
-    if with_partial and is_few and (looser := plan.loosened(tree)):
+    if with_partial and is_few and (looser := plan.loosened(tree, state.q)):
         best = index.hits(all_of([looser, conditions]), state.size).ids
         partial_ids = [pk for pk in best if pk not in ids][: state.size - len(ids)]
 

@@ -28,11 +28,8 @@ SHORTEST_TITLE = 4
 
 def matching(tree: Node, text: str) -> Node:
     """A title may hold what reads as syntax ("To be OR NOT to be"), and is still found when pasted."""
-    typed, is_plain, tree = tuple(words(text)), _is_plain(tree), _with_apostrophes(tree)
-    if len(typed) < SHORTEST_TITLE or is_plain:
-        return tree
-    # The key covers only the start of a long title, and must not excuse a record from what is typed after it.
-    return any_of([tree, all_of([Value("title_key", (title_key(text),)), Phrase(typed, "title")])])
+    title = _as_title(tree, text) if len(words(text)) >= SHORTEST_TITLE else None
+    return any_of([_with_apostrophes(tree), title]) if title else _with_apostrophes(tree)
 
 
 def ranked(node: Node, text: str) -> Node:
@@ -46,8 +43,21 @@ def ranked(node: Node, text: str) -> Node:
     return Prefer(node, tuple(preferred))
 
 
-def loosened(tree: Node) -> Node | None:
-    """Matches some of the words. What the reader ruled out or tied to a facet still holds."""
+def loosened(tree: Node, text: str) -> Node | None:
+    """Matches some of the words, or this very title, however short."""
+    near = list(filter(None, [_some_words(tree), _as_title(tree, text)]))
+    return any_of(near) if near else None
+
+
+def _as_title(tree: Node, text: str) -> Node | None:
+    if _is_plain(tree) or not (typed := tuple(words(text))):
+        return None
+    # The key covers only the start of a long title, and must not excuse a record from what is typed after it.
+    return all_of([Value("title_key", (title_key(text),)), Phrase(typed, "title")])
+
+
+def _some_words(tree: Node) -> Node | None:
+    """What the reader ruled out or tied to a facet still holds."""
     if isinstance(tree, Or) and any(isinstance(part, Value) for part in tree.parts):  # a citation with a DOI
         tree = next((part for part in tree.parts if isinstance(part, And)), tree)
     if not isinstance(tree, And):

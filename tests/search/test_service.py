@@ -144,6 +144,14 @@ def test_a_pasted_title_comes_first_even_if_it_reads_as_syntax():
     assert [titles(title)[0] for title in pasted] == pasted
 
 
+@pytest.mark.parametrize("title", ["Why NOT me", "NOT a drill", "Signal -noise"])
+def test_a_short_title_that_rules_itself_out_is_a_partial_match(title):
+    add_many([{"title": title}, {"title": f"{title} again"}])
+    catch_up()
+    results = find(title)
+    assert (results.total, [record.description.title for record in results.partial]) == (0, [title])
+
+
 def test_a_long_title_does_not_excuse_a_record_from_the_rest_of_a_query():
     title = " ".join(f"word{number}" for number in range(20))
     add(title, year=2020)
@@ -201,7 +209,7 @@ def test_titles_are_found_by_how_they_begin_in_any_script_and_whatever_looks_lik
     @given(st.builds(lambda title, end: title[:end], st.sampled_from(held), st.integers(1, 12)) | st.text(max_size=20))
     def check(start):
         assume(start.strip() and start.isprintable())
-        expected = {title for title in held if (key := title_key(title)) and key.startswith(title_key(start))}
+        expected = {title for title in held if (key := title_key(start)) and title_key(title).startswith(key)}
         assert set(titles(starts=start, size=20)) == expected
 
     check()

@@ -156,7 +156,7 @@ class Compiler:
     def _title_key(self, key: str, is_prefix: bool) -> Query:
         """Only the query language has ranges of text. A key holds nothing that it reads as syntax."""
         if not key:
-            return Query.exists_query("title_key") if is_prefix else Query.empty_query()
+            return Query.empty_query()
         return self.index.parse_query(f"title_key:[{key} TO {key}{LAST_CHARACTER if is_prefix else ''}]")
 
     def _in_fields(self, queries: list[tuple[str, Query]]) -> Query:
