@@ -37,7 +37,7 @@ def reconfigure(repository: Repository, before: Repository, prefixes: list[str])
     if not (has_moved or has_new_sets or (prefixes[0], set(prefixes)) != (old_prefixes[0], set(old_prefixes))):
         return
     for job in repository.jobs.harvests().open():
-        cancel(job)
+        cancel(job, "The repository's address, sets or formats were changed, so a new job takes its place.")
     _keep_stores(repository, prefixes)
     if prefixes[0] != old_prefixes[0]:
         request_reclean(repository)
@@ -71,7 +71,7 @@ def retire(repository: Repository) -> None:
     """Every record becomes a tombstone. Resuming harvests them back under the same ids."""
     LogHead.lock()
     for job in repository.jobs.open():
-        cancel(job)
+        cancel(job, "The repository was retired.")
     Repository.objects.filter(pk=repository.pk).update(status=Repository.Status.RETIRED, failures=0, retry_at=None)
     repository.stores.update(watermarks={}, checkpoint=None)
     Retry.objects.filter(store__repository=repository).delete()

@@ -35,7 +35,7 @@ def decide(removal: Removal, status: Status, user: User | None = None) -> bool:
     if status == Status.APPROVED:
         # Only a list that begins after the approval can act on it.
         for job in repository.jobs.harvests().open():
-            cancel(job)
+            cancel(job, "A removal was approved, so a new sweep takes its place.")
         Repository.objects.filter(pk=repository.pk).update(sweep_due_at=timezone.now())
         request_harvest(repository, sweep=True)
     elif removal.absences.filter(original__is_deleted=True).exists():

@@ -133,8 +133,9 @@ class Collector:
             elif item.metadata is not None:
                 progress.witness = item.identifier
         if progress.stage == Stage.LIST and self.store.is_primary:
-            self._counts["received"] = progress.listed + listed
-            self._counts["expected"] = progress.listed + state.expected if state.expected else None
+            before = self.lease.job.checkpoint.get("inherited", 0) + progress.listed
+            self._counts["received"] = before + listed
+            self._counts["expected"] = before + state.expected if state.expected else None
 
     def _await_writing(self, leaving: int = 0) -> None:
         while len(self._writing) > leaving:

@@ -127,6 +127,8 @@ def _conclude(collector: Collector) -> None:
         # A list inherited from an earlier job is that old, so the changes since are still to be fetched.
         if progress.job_id == job.pk or progress.gaps:
             job.checkpoint["stores"].append(store.pk)
+        elif store.is_primary:
+            job.checkpoint["inherited"] = progress.listed  # for the next list to count on from
 
 
 def _forget_unlisted_retries(store: Store, had: Seen) -> None:

@@ -44,7 +44,7 @@ def _request(repository: Repository, job: Job | None, sweep: bool, scheduled: bo
     # An operator may override our own waits, but not one that the repository asked for.
     start = max(now, job.not_before) if job and job.checkpoint.get("postponements") else now
     if job and sweep and job.kind != Job.SWEEP:
-        cancel(job)
+        cancel(job, "A sweep was asked for, and takes its place.")
     elif job:
         if job.is_scheduled and not scheduled:
             job.is_scheduled, job.not_before = False, start

@@ -54,20 +54,13 @@ def claim(job: Job, worker: Worker) -> Lease | None:
         return None
 
 
-def cancel(job: Job) -> bool:
+def cancel(job: Job, reason: str = "") -> bool:
     """Stops an open job at its next commit. What it has stored stays."""
     with transaction.atomic():
         LogHead.lock()
-        if (
-            not Job.objects.open()
-            .filter(pk=job.pk)
-            .update(
-                status=Job.Status.FAILED,
-                outcome=Job.Outcome.CANCELLED,
-                worker=None,
-                finished_at=timezone.now(),
-            )
-        ):
+        ended = {"status": Job.Status.FAILED, "outcome": Job.Outcome.CANCELLED, "finished_at": timezone.now()}
+        explained = {"problem": reason, "advice": "", "request": "", "reply": ""} if reason else {}
+        if not Job.objects.open().filter(pk=job.pk).update(worker=None, **ended, **explained):
             return False
         job.refresh_from_db()
         job_finished.send(Job, job=job)

@@ -188,8 +188,9 @@ def test_f41_a_failed_run_is_resumed_from_its_checkpoint(source):
     source.heal()
     source.put(0, "Edited meanwhile")
 
-    source.assert_mirrored(source.harvest())
+    source.assert_mirrored(job := source.harvest())
     assert [offset(request) for request in source.requests] == [30, 40, 0]
+    assert (job.received, job.added, job.updated) == (45 + 1, 15, 1)  # the whole list, and then the edit
 
 
 def test_f42_a_run_with_failed_records_is_partial_until_a_retry_succeeds(source):

@@ -12,6 +12,7 @@ from harvest.jobs.places import this_host
 from harvest.jobs.queue import cancel, claim
 from harvest.jobs.registry import reclaim
 from harvest.jobs.runner import run_until_closed
+from harvest.management.progress import summary
 from harvest.models import Job, Repository, Worker
 from sp_portal.samples.provider import SampleRepository
 from sp_portal.samples.server import Reply, SampleServer
@@ -143,6 +144,15 @@ def test_a_cancelled_harvest_is_resumed_where_it_stopped(source):
 
     source.assert_mirrored(source.harvest())
     assert offset(source.requests[0]) == 20
+
+
+def test_a_harvest_that_a_sweep_overtakes_says_so(source):
+    job = request_harvest(source.repository)
+    sweep = request_harvest(source.repository, sweep=True)
+
+    job.refresh_from_db()
+    assert (job.outcome, sweep.kind) == ("cancelled", "sweep")
+    assert "sweep" in summary(job)
 
 
 def test_pausing_stops_a_harvest_until_it_is_resumed(source):
