@@ -9,7 +9,7 @@ from search.links.keys import link_keys
 from search.text import fold, identifier_key, needs_folding, title_key
 
 # Raise it with any change to the fields, to this module or to `search.text`: the index is then rebuilt.
-VERSION = 6
+VERSION = 7
 
 MAX_TEXT = 20_000
 MAX_VALUE = 300
@@ -26,7 +26,7 @@ def document(record_id: int, repository: str, about: Description, encoded: bytes
     if about.title:
         fields["title"] = [about.title, *about.other_titles]
         if key := title_key(about.title):
-            fields["title_key"] = key
+            fields["title_key"], fields["title_hash"] = key, identifier_key(key)
     elif about.other_titles:
         fields["title"] = about.other_titles
     if about.creators:

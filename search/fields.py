@@ -54,7 +54,7 @@ BASIC_FACETS = ("repository", "language", "type", "year", "access")
 # Whole values that can be asked for, counted and sorted by; and those that can only be asked for.
 KEYWORD_FIELDS = (*(facet.field for facet in FACETS.values() if facet.name != "year"), "title_key")
 LOOKUP_FIELDS = ("has", "copy")
-KEY_FIELDS = ("identifier", "link")  # of `text.identifier_key`
+KEY_FIELDS = ("identifier", "link", "title_hash")  # of `text.identifier_key`
 NUMBER_FIELDS = ("id", "year", "date")
 
 

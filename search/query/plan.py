@@ -17,7 +17,7 @@ from search.query.tree import (
     leaves,
     sought,
 )
-from search.text import STOP_WORDS, title_key, words
+from search.text import STOP_WORDS, identifier_key, title_key, words
 
 # A whole value scores its weight, and this one is more than any words can score.
 CERTAIN = 1000.0
@@ -35,7 +35,7 @@ def matching(tree: Node, text: str) -> Node:
 def ranked(node: Node, text: str) -> Node:
     """Puts first the work with this very title or identifier, then titles and names with these words in a row."""
     typed = tuple(words(text))
-    preferred: list[tuple[Node, float]] = [(Value("title_key", (title_key(text),)), CERTAIN)]
+    preferred: list[tuple[Node, float]] = [(_titled(text), CERTAIN)]
     preferred += [(part, CERTAIN) for part in leaves(node) if isinstance(part, Value) and part.field == "identifier"]
     if 1 < len(typed) <= LONGEST_PHRASE:
         preferred.append((Phrase(typed, "title"), 0.5))
@@ -53,7 +53,11 @@ def _as_title(tree: Node, text: str) -> Node | None:
     if _is_plain(tree) or not (typed := tuple(words(text))):
         return None
     # The key covers only the start of a long title, and must not excuse a record from what is typed after it.
-    return all_of([Value("title_key", (title_key(text),)), Phrase(typed, "title")])
+    return all_of([_titled(text), Phrase(typed, "title")])
+
+
+def _titled(text: str) -> Node:
+    return Value("title_hash", (identifier_key(title_key(text)),))
 
 
 def _some_words(tree: Node) -> Node | None:

@@ -64,8 +64,8 @@ class Compiler:
             case Fuzzy(text, distance):
                 near = [Query.fuzzy_term_query(self.schema, name, text, distance) for name in USUAL_FIELDS]
                 return _boolean(should=near)
-            case Value("title_key", (str(key),), is_prefix):
-                return self._title_key(key, is_prefix)
+            case Value("title_key", (str(key),), True):
+                return self._title_begins(key)
             case Value(field, values, True):
                 return Query.regex_query(
                     self.schema, field, "|".join(beginning(str(value), literal) for value in values)
@@ -153,11 +153,9 @@ class Compiler:
             return Query.phrase_prefix_query(self.schema, field, list(phrase.words))
         return Query.phrase_query(self.schema, field, list(phrase.words))
 
-    def _title_key(self, key: str, is_prefix: bool) -> Query:
+    def _title_begins(self, key: str) -> Query:
         """Only the query language has ranges of text. A key holds nothing that it reads as syntax."""
-        if not key:
-            return Query.empty_query()
-        return self.index.parse_query(f"title_key:[{key} TO {key}{LAST_CHARACTER if is_prefix else ''}]")
+        return self.index.parse_query(f"title_key:[{key} TO {key}{LAST_CHARACTER}]") if key else Query.empty_query()
 
     def _in_fields(self, queries: list[tuple[str, Query]]) -> Query:
         weighted = [Query.boost_query(query, TEXT_FIELDS[field].weight) for field, query in queries]
