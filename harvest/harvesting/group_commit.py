@@ -6,7 +6,7 @@ A commit writes every block that it touched, and all harvests touch the same one
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from django.db import Error, connections, transaction
+from django.db import Error, connection, connections, transaction
 
 from harvest.harvesting import desk
 
@@ -61,6 +61,9 @@ def _commit() -> None:
 
 @transaction.atomic
 def _write(pages: dict[Future[None], Write]) -> dict[Future[None], Exception]:
+    if connection.vendor == "sqlite":
+        # Or blocks would go to the log early, and be read back. Only here, since `serve` has many connections.
+        connection.cursor().execute("PRAGMA cache_size=-6000")
     errors = {}
     for page, write in pages.items():
         try:

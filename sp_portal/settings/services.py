@@ -23,10 +23,8 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         # A transaction that starts as a read cannot wait for the write lock later.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        # The cache holds a whole commit of many harvests, whose blocks would otherwise be written and read again.
         "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
-        "PRAGMA secure_delete=ON; PRAGMA wal_autocheckpoint=2500; PRAGMA journal_size_limit=67108864;"
-        "PRAGMA cache_size=-6000",
+        "PRAGMA secure_delete=ON; PRAGMA wal_autocheckpoint=2500; PRAGMA journal_size_limit=67108864",
     }
 else:
     # A host that vanishes says no goodbye. Without these, its locks would be held for hours, and so would we.
